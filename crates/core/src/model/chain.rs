@@ -1,0 +1,172 @@
+//! A chain and its head: all that a call needs to know without reading the chain's entries.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ArtifactId, Body, ChainId, ChainKey, Digest, Entry, Place, Position, ProjectId, Step, Timestamp,
+};
+use crate::text;
+
+const TITLE_CHARS: usize = 80;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Chain {
+    pub key: ChainKey,
+    pub id: ChainId,
+    pub project: ProjectId,
+    /// Unique in the project.
+    pub name: Option<String>,
+    /// The artifact that this chain builds on.
+    pub continues: Option<ArtifactId>,
+    pub head: Head,
+}
+
+impl Chain {
+    /// What replies call the chain: its name where it has one, else its id.
+    pub fn handle(&self) -> String {
+        self.name.clone().unwrap_or_else(|| self.id.to_string())
+    }
+
+    pub fn place(&self, position: Position) -> Place {
+        Place { chain: self.key, position }
+    }
+}
+
+/// A pure fold over the chain's entries; see [`Head::apply`].
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    /// The latest conclusion's title, else the opening of the first step.
+    pub title: String,
+    pub status: Status,
+    /// The position of the last entry; 0 in an empty chain.
+    pub last: Position,
+    pub steps: u32,
+    pub conclusions: u32,
+    /// Tool calls that seqthink set out to run.
+    pub tool_calls: u32,
+    pub highest_number: u32,
+    pub total: u32,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// In order of first use.
+    pub branches: Vec<Branch>,
+    /// In order of first entry.
+    pub authors: Vec<AuthorTip>,
+    /// Present while the chain's last step is a tool call.
+    pub last_tool: Option<ToolSummary>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Open,
+    /// The last step said that no other follows.
+    Finished,
+    /// No step has followed the last conclusion.
+    Concluded,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Open => "open",
+            Self::Finished => "finished",
+            Self::Concluded => "concluded",
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Branch {
+    pub id: String,
+    /// The step that it forks from, if that step exists.
+    pub from: Option<Position>,
+}
+
+/// An author's last step or conclusion in a chain.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AuthorTip {
+    pub author: String,
+    pub position: Position,
+    pub digest: Digest,
+    pub branch: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct ToolSummary {
+    pub step: Position,
+    /// False until an outcome says otherwise.
+    pub success: bool,
+    pub millis: u64,
+    pub mocked: bool,
+}
+
+impl Head {
+    pub fn branch(&self, id: &str) -> Option<&Branch> {
+        self.branches.iter().find(|branch| branch.id == id)
+    }
+
+    pub fn tip(&self, author: &str) -> Option<&AuthorTip> {
+        self.authors.iter().find(|tip| tip.author == author)
+    }
+
+    pub fn apply(&mut self, entry: &Entry) {
+        if self.last == Position::default() {
+            self.created_at = entry.at;
+        }
+        self.last = entry.position;
+        self.updated_at = entry.at;
+        match &entry.body {
+            Body::Step(step) => {
+                self.apply_step(entry.position, step);
+                self.move_tip(entry, &step.digest, step.branch.as_ref());
+            }
+            Body::Conclusion(conclusion) => {
+                self.status = Status::Concluded;
+                self.conclusions += 1;
+                self.title = text::line(&conclusion.title, TITLE_CHARS);
+                self.move_tip(entry, &conclusion.digest, None);
+            }
+            Body::Outcome(outcome) => {
+                if let Some(tool) = self.last_tool.as_mut().filter(|it| it.step == outcome.step) {
+                    (tool.success, tool.millis) = (outcome.success, outcome.millis);
+                    tool.mocked = outcome.mocked;
+                }
+            }
+            Body::Upload(_) => {}
+        }
+    }
+
+    fn apply_step(&mut self, position: Position, step: &Step) {
+        if self.title.is_empty() {
+            self.title = text::line(&step.text, TITLE_CHARS);
+        }
+        self.status = if step.next_needed { Status::Open } else { Status::Finished };
+        self.steps += 1;
+        self.highest_number = self.highest_number.max(step.number.0);
+        self.total = step.total;
+        if let Some(id) = step.branch.as_ref().filter(|id| self.branch(id).is_none()) {
+            let from = step.branch_from.and_then(|pointer| pointer.position);
+            self.branches.push(Branch { id: id.clone(), from });
+        }
+        self.tool_calls += u32::from(step.tool_call.as_ref().is_some_and(|call| call.dispatched));
+        let unanswered = ToolSummary { step: position, success: false, millis: 0, mocked: false };
+        self.last_tool = step.tool_call.is_some().then_some(unanswered);
+    }
+
+    fn move_tip(&mut self, entry: &Entry, digest: &Digest, branch: Option<&String>) {
+        let tip = AuthorTip {
+            author: entry.author.clone(),
+            position: entry.position,
+            digest: digest.clone(),
+            branch: branch.cloned(),
+        };
+        match self.authors.iter_mut().find(|known| known.author == tip.author) {
+            Some(known) => *known = tip,
+            None => self.authors.push(tip),
+        }
+    }
+}

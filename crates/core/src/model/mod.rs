@@ -1,0 +1,17 @@
+//! What is stored: chains, their entries, and the small records derived from them.
+
+mod chain;
+mod entry;
+mod ids;
+mod mark;
+mod time;
+
+pub use chain::{AuthorTip, Branch, Chain, Head, Status, ToolSummary};
+pub use entry::{
+    ArtifactKind, Body, Conclusion, Entry, FileRef, Outcome, Phase, Pointer, Step, ToolCall, Upload,
+};
+pub use ids::{
+    ArtifactId, ChainId, ChainKey, Digest, Place, Position, Project, ProjectId, StepNumber,
+};
+pub use mark::{Mark, MarkKind};
+pub use time::Timestamp;

@@ -1,0 +1,308 @@
+//! A store that lives and dies with its process.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::RangeInclusive;
+
+use super::{
+    Access, ChainBy, ChainOrder, ChainQuery, MarkBy, NewChain, Store, StoreError, StoreResult,
+    Transaction,
+};
+use crate::model::{
+    Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
+    StepNumber, Timestamp,
+};
+use crate::search::{MemoryIndex, SearchIndex};
+
+#[derive(Default)]
+pub struct MemoryStore {
+    logs: BTreeMap<ChainKey, Log>,
+    ids: BTreeMap<ChainId, ChainKey>,
+    projects: BTreeMap<ProjectId, ProjectIndex>,
+    labels: BTreeMap<(MarkKind, String, Place), Mark>,
+    last_key: i64,
+    last_dead_end: u64,
+    index: MemoryIndex,
+}
+
+struct Log {
+    chain: Chain,
+    entries: Vec<Entry>,
+    numbers: BTreeSet<(StepNumber, Position)>,
+    marks: BTreeMap<(MarkKind, Position, Position), Mark>,
+    /// How many entries the search index has.
+    indexed: usize,
+}
+
+#[derive(Default)]
+struct ProjectIndex {
+    label: String,
+    names: HashMap<String, ChainKey>,
+    recent: BTreeSet<(Timestamp, ChainKey)>,
+    marks: BTreeMap<(MarkKind, Timestamp, Place), Mark>,
+    dead_ends: BTreeMap<u64, (Place, String)>,
+}
+
+impl MemoryStore {
+    fn log_mut(&mut self, key: ChainKey) -> StoreResult<(&mut Log, &mut ProjectIndex)> {
+        let gone = || StoreError::Failed("The memory store no longer has that chain.".into());
+        let log = self.logs.get_mut(&key).ok_or_else(gone)?;
+        let project = self.projects.get_mut(&log.chain.project).ok_or_else(gone)?;
+        Ok((log, project))
+    }
+
+    fn rename(&mut self, key: ChainKey, name: Option<String>) -> StoreResult<Option<String>> {
+        let (log, project) = self.log_mut(key)?;
+        let old = std::mem::replace(&mut log.chain.name, name.clone());
+        if let Some(old) = &old {
+            project.names.remove(old);
+        }
+        project.names.extend(name.map(|name| (name, key)));
+        Ok(old)
+    }
+
+    /// Drops every entry past the first `keep`, with all that was derived from them.
+    fn truncate(&mut self, key: ChainKey, keep: usize) -> StoreResult<()> {
+        let (log, project) = self.log_mut(key)?;
+        let is_kept = |position: Position| position.0 as usize <= keep;
+        let dropped = log.entries.split_off(keep.min(log.entries.len()));
+        log.numbers.retain(|&(_, position)| is_kept(position));
+        log.marks.retain(|_, mark| is_kept(mark.place.position));
+        project.dead_ends.retain(|_, (place, _)| place.chain != key || is_kept(place.position));
+        project.recent.remove(&(log.chain.head.updated_at, key));
+        log.chain.head = Default::default();
+        log.entries.iter().for_each(|entry| log.chain.head.apply(entry));
+        project.recent.insert((log.chain.head.updated_at, key));
+        let marks: Vec<_> = dropped.iter().flat_map(|entry| Mark::of(key, entry)).collect();
+        for mark in &marks {
+            project.marks.remove(&(mark.kind, mark.at, mark.place));
+        }
+        for mark in marks {
+            self.labels.remove(&(mark.kind, mark.label, mark.place));
+        }
+        Ok(())
+    }
+}
+
+impl Store for MemoryStore {
+    fn begin(&mut self, _: Access) -> StoreResult<Box<dyn Transaction + '_>> {
+        Ok(Box::new(MemoryTransaction { store: self, undo: Vec::new() }))
+    }
+
+    fn index_pending(&mut self, mut limit: usize) -> StoreResult<bool> {
+        for log in self.logs.values_mut() {
+            for entry in log.entries.iter().skip(log.indexed) {
+                if limit == 0 {
+                    return Ok(true);
+                }
+                limit -= 1;
+                self.index.add(&log.chain, entry);
+                log.indexed += 1;
+            }
+        }
+        Ok(false)
+    }
+
+    fn remove_chain(&mut self, key: ChainKey) -> StoreResult<()> {
+        self.rename(key, None)?;
+        self.truncate(key, 0)?;
+        let (log, project) = self.log_mut(key)?;
+        project.recent.remove(&(Timestamp::default(), key));
+        let id = log.chain.id;
+        self.ids.remove(&id);
+        self.logs.remove(&key);
+        self.index.remove_chain(key);
+        Ok(())
+    }
+}
+
+struct MemoryTransaction<'a> {
+    store: &'a mut MemoryStore,
+    undo: Vec<Undo>,
+}
+
+enum Undo {
+    Create(ChainKey),
+    Rename(ChainKey, Option<String>),
+    /// Cut the chain back to this many entries.
+    Append(ChainKey, usize),
+}
+
+impl Drop for MemoryTransaction<'_> {
+    fn drop(&mut self) {
+        // Each can fail only for a chain that is gone, and then there is nothing to undo.
+        for undo in self.undo.drain(..).rev() {
+            let _ = match undo {
+                Undo::Create(key) => self.store.remove_chain(key),
+                Undo::Rename(key, name) => self.store.rename(key, name).map(drop),
+                Undo::Append(key, keep) => self.store.truncate(key, keep),
+            };
+        }
+    }
+}
+
+impl Transaction for MemoryTransaction<'_> {
+    fn index(&mut self) -> &mut dyn SearchIndex {
+        &mut self.store.index
+    }
+
+    fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>> {
+        let key = match by {
+            ChainBy::Key(key) => Some(key),
+            ChainBy::Id(id) => self.store.ids.get(&id).copied(),
+            ChainBy::Name(project, name) => {
+                self.store.projects.get(project).and_then(|it| it.names.get(name)).copied()
+            }
+        };
+        Ok(key.and_then(|key| self.store.logs.get(&key)).map(|log| log.chain.clone()))
+    }
+
+    fn chains(&mut self, query: &ChainQuery<'_>) -> StoreResult<Vec<Chain>> {
+        let store = &*self.store;
+        let is_wanted = |project: &ProjectId| query.project.is_none_or(|it| it == project);
+        let keys: Box<dyn Iterator<Item = ChainKey>> = match query.order {
+            ChainOrder::Recent { before } => {
+                let before = before.unwrap_or((Timestamp(i64::MAX), ChainKey(i64::MAX)));
+                let mut recent: Vec<_> = (store.projects.iter())
+                    .filter(|(id, _)| is_wanted(id))
+                    .flat_map(|(_, project)| project.recent.range(..before).rev().take(query.limit))
+                    .collect();
+                recent.sort_by_key(|&it| Reverse(it));
+                Box::new(recent.into_iter().map(|&(_, key)| key))
+            }
+            ChainOrder::Created { after } => {
+                let first = ChainKey(after.map_or(0, |key| key.0.saturating_add(1)));
+                Box::new(store.logs.range(first..).map(|(&key, _)| key))
+            }
+            ChainOrder::Id { from, to } => Box::new(
+                store.ids.range(from..).take_while(move |(id, _)| **id <= to).map(|(_, &key)| key),
+            ),
+        };
+        let chains = keys.filter_map(|key| store.logs.get(&key)).map(|log| &log.chain);
+        Ok(chains.filter(|chain| is_wanted(&chain.project)).take(query.limit).cloned().collect())
+    }
+
+    fn projects(&mut self) -> StoreResult<Vec<Project>> {
+        let used = self.store.projects.iter().filter(|(_, project)| !project.recent.is_empty());
+        Ok(used.map(|(id, it)| Project { id: id.clone(), label: it.label.clone() }).collect())
+    }
+
+    fn entries(
+        &mut self,
+        chain: ChainKey,
+        range: RangeInclusive<Position>,
+    ) -> StoreResult<Vec<Entry>> {
+        let entries = self.store.logs.get(&chain).map_or(&[][..], |log| &log.entries);
+        let from = entries.iter().skip(range.start().0.saturating_sub(1) as usize);
+        Ok(from.take_while(|entry| entry.position <= *range.end()).cloned().collect())
+    }
+
+    fn numbered(
+        &mut self,
+        chain: ChainKey,
+        number: StepNumber,
+        limit: usize,
+    ) -> StoreResult<Vec<Position>> {
+        let range = (number, Position(0))..=(number, Position(u32::MAX));
+        let found = self.store.logs.get(&chain).map(|log| log.numbers.range(range));
+        Ok(found.into_iter().flatten().rev().take(limit).map(|&(_, position)| position).collect())
+    }
+
+    fn marks(&mut self, kind: MarkKind, by: MarkBy<'_>, limit: usize) -> StoreResult<Vec<Mark>> {
+        let store = &*self.store;
+        let marks: Box<dyn Iterator<Item = &Mark>> = match by {
+            MarkBy::Subject(chain, subjects) => {
+                let end = (kind, *subjects.end(), Position(u32::MAX));
+                let below = store.logs.get(&chain).map(|log| log.marks.range(..=end));
+                let below = below.into_iter().flatten().rev().map(|(_, mark)| mark);
+                Box::new(below.take_while(move |mark| subjects.contains(&mark.subject)))
+            }
+            MarkBy::Project { project, before } => {
+                let (at, place) = before.unwrap_or((Timestamp(i64::MAX), Place::unpack(0)));
+                let below =
+                    store.projects.get(project).map(|it| it.marks.range(..(kind, at, place)));
+                Box::new(below.into_iter().flatten().rev().map(|(_, mark)| mark))
+            }
+            MarkBy::LabelPrefix(prefix) => {
+                let above = store.labels.range((kind, prefix.to_owned(), Place::unpack(0))..);
+                Box::new(
+                    above.map(|(_, mark)| mark).take_while(move |it| it.label.starts_with(prefix)),
+                )
+            }
+        };
+        Ok(marks.take_while(|mark| mark.kind == kind).take(limit).cloned().collect())
+    }
+
+    fn dead_ends_after(
+        &mut self,
+        project: &ProjectId,
+        serial: u64,
+    ) -> StoreResult<Vec<(u64, Place, String)>> {
+        let newer = self.store.projects.get(project).map(|it| it.dead_ends.range(serial + 1..));
+        let newer = newer.into_iter().flatten();
+        Ok(newer.map(|(&serial, (place, label))| (serial, *place, label.clone())).collect())
+    }
+
+    fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {
+        let store = &mut *self.store;
+        store.last_key += 1;
+        let chain = new.with_key(ChainKey(store.last_key));
+        let project = store.projects.entry(new.project.id.clone()).or_default();
+        project.label.clone_from(&new.project.label);
+        project.names.extend(chain.name.clone().map(|name| (name, chain.key)));
+        project.recent.insert((chain.head.updated_at, chain.key));
+        store.ids.insert(chain.id, chain.key);
+        let log = Log {
+            chain: chain.clone(),
+            entries: Vec::new(),
+            numbers: BTreeSet::new(),
+            marks: BTreeMap::new(),
+            indexed: 0,
+        };
+        store.logs.insert(chain.key, log);
+        self.undo.push(Undo::Create(chain.key));
+        Ok(chain)
+    }
+
+    fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()> {
+        let old = self.store.rename(chain, name.map(str::to_owned))?;
+        self.undo.push(Undo::Rename(chain, old));
+        Ok(())
+    }
+
+    fn append(&mut self, chain: &Chain, entry: &Entry) -> StoreResult<()> {
+        let marks = Mark::of(chain.key, entry);
+        let serial = self.store.last_dead_end + 1;
+        let (log, project) = self.store.log_mut(chain.key)?;
+        if !matches!(self.undo.last(), Some(Undo::Append(key, _)) if *key == chain.key) {
+            self.undo.push(Undo::Append(chain.key, log.entries.len()));
+        }
+        project.recent.remove(&(log.chain.head.updated_at, chain.key));
+        project.recent.insert((chain.head.updated_at, chain.key));
+        log.chain.head.clone_from(&chain.head);
+        log.numbers.extend(entry.step().map(|step| (step.number, entry.position)));
+        log.entries.push(entry.clone());
+        for mark in &marks {
+            log.marks.insert((mark.kind, mark.subject, entry.position), mark.clone());
+            project.marks.insert((mark.kind, mark.at, mark.place), mark.clone());
+            if mark.kind == MarkKind::DeadEnd {
+                project.dead_ends.insert(serial, (mark.place, mark.label.clone()));
+            }
+        }
+        for mark in marks {
+            match mark.kind {
+                MarkKind::DeadEnd => self.store.last_dead_end = serial,
+                MarkKind::Artifact | MarkKind::Upload => {
+                    self.store.labels.insert((mark.kind, mark.label.clone(), mark.place), mark);
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn commit(mut self: Box<Self>) -> StoreResult<()> {
+        self.undo.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,163 @@
+//! What core needs of a store: transactions of plain reads and appends, with no chain rules.
+
+mod memory;
+
+use std::ops::RangeInclusive;
+
+pub use memory::MemoryStore;
+
+use crate::model::{
+    ArtifactId, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project,
+    ProjectId, StepNumber, Timestamp,
+};
+use crate::search::SearchIndex;
+
+pub type StoreResult<T> = Result<T, StoreError>;
+
+/// [`Transaction::entries`] may stop once it has read this many bytes, to keep memory flat.
+pub const PAGE_BYTES: usize = 256 << 10;
+
+/// Each message names the store and the cause, and never holds a password.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum StoreError {
+    /// Another writer won a race. Nothing was saved, and the transaction may simply be run again.
+    #[error("{0}")]
+    Conflict(String),
+    #[error("{0}")]
+    Failed(String),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// One consistent view, which holds up no writer.
+    Read,
+    /// A chain that is read by [`Transaction::chain`] stays as read until the transaction ends.
+    Write,
+}
+
+pub trait Store: Send {
+    fn begin(&mut self, access: Access) -> StoreResult<Box<dyn Transaction + '_>>;
+
+    /// Indexes up to `limit` entries for search, and says whether more are waiting.
+    fn index_pending(&mut self, limit: usize) -> StoreResult<bool>;
+
+    /// Removes a chain with its entries, marks and index terms, leaving no trace of its text.
+    fn remove_chain(&mut self, chain: ChainKey) -> StoreResult<()>;
+}
+
+/// Dropping a transaction undoes it.
+pub trait Transaction {
+    fn index(&mut self) -> &mut dyn SearchIndex;
+
+    fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>>;
+
+    fn chains(&mut self, query: &ChainQuery<'_>) -> StoreResult<Vec<Chain>>;
+
+    /// Every project that has a chain, by id.
+    fn projects(&mut self) -> StoreResult<Vec<Project>>;
+
+    /// The entries in a range, in order. May stop early past [`PAGE_BYTES`], after at least one.
+    fn entries(
+        &mut self,
+        chain: ChainKey,
+        range: RangeInclusive<Position>,
+    ) -> StoreResult<Vec<Entry>>;
+
+    /// The entries at these places, in any order, without those that do not exist.
+    fn entries_at(&mut self, places: &[Place]) -> StoreResult<Vec<(Place, Entry)>> {
+        let mut found = Vec::with_capacity(places.len());
+        for &place in places {
+            found.extend(self.entry(place)?.map(|entry| (place, entry)));
+        }
+        Ok(found)
+    }
+
+    fn entry(&mut self, place: Place) -> StoreResult<Option<Entry>> {
+        Ok(self.entries(place.chain, place.position..=place.position)?.pop())
+    }
+
+    /// Where the steps with a number stand, latest first.
+    fn numbered(
+        &mut self,
+        chain: ChainKey,
+        number: StepNumber,
+        limit: usize,
+    ) -> StoreResult<Vec<Position>>;
+
+    fn marks(&mut self, kind: MarkKind, by: MarkBy<'_>, limit: usize) -> StoreResult<Vec<Mark>>;
+
+    /// A project's dead ends past a serial number, in order, each with its own. Serials start at 1
+    /// and grow in commit order, so a reader can keep its own copy up to date.
+    fn dead_ends_after(
+        &mut self,
+        project: &ProjectId,
+        serial: u64,
+    ) -> StoreResult<Vec<(u64, Place, String)>>;
+
+    /// Makes an empty chain. The caller has checked that its id and name are free.
+    fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain>;
+
+    fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()>;
+
+    /// Saves an entry with its [`Mark::of`] marks and `chain.head`, which already includes it.
+    fn append(&mut self, chain: &Chain, entry: &Entry) -> StoreResult<()>;
+
+    /// Returns once the changes are synced to disk.
+    fn commit(self: Box<Self>) -> StoreResult<()>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum ChainBy<'a> {
+    Key(ChainKey),
+    Id(ChainId),
+    Name(&'a ProjectId, &'a str),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct ChainQuery<'a> {
+    /// `None` for every project.
+    pub project: Option<&'a ProjectId>,
+    pub order: ChainOrder,
+    pub limit: usize,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum ChainOrder {
+    /// By time of last entry and then key, latest first, strictly below a cursor.
+    Recent { before: Option<(Timestamp, ChainKey)> },
+    /// By key, which is the order of creation, strictly above a cursor.
+    Created { after: Option<ChainKey> },
+    /// By id, within a range that includes its ends.
+    Id { from: ChainId, to: ChainId },
+}
+
+#[derive(Debug, Clone)]
+pub enum MarkBy<'a> {
+    /// One chain's marks about a range of its entries, by subject and then position, latest first.
+    Subject(ChainKey, RangeInclusive<Position>),
+    /// One project's marks, by time and then place, latest first, strictly below a cursor.
+    Project { project: &'a ProjectId, before: Option<(Timestamp, Place)> },
+    /// Artifact or upload marks of every project whose label starts with this, by label.
+    LabelPrefix(&'a str),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct NewChain<'a> {
+    pub id: ChainId,
+    pub project: &'a Project,
+    pub name: Option<&'a str>,
+    pub continues: Option<ArtifactId>,
+}
+
+impl NewChain<'_> {
+    pub fn with_key(&self, key: ChainKey) -> Chain {
+        Chain {
+            key,
+            id: self.id,
+            project: self.project.id.clone(),
+            name: self.name.map(str::to_owned),
+            continues: self.continues,
+            head: Default::default(),
+        }
+    }
+}

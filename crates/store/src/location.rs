@@ -1,0 +1,64 @@
+//! Which store to use, as the user names it.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use seqthink_core::store::{MemoryStore, Store, StoreResult};
+
+use crate::postgres::{PostgresStore, PostgresUrl};
+use crate::sqlite::SqliteStore;
+
+/// Displays with no password.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Location {
+    Memory,
+    Sqlite(PathBuf),
+    Postgres(PostgresUrl),
+}
+
+impl Location {
+    /// Opens the store, making it on first use and migrating it if it is older.
+    ///
+    /// A PostgreSQL store blocks on a runtime of its own, so keep it off async threads.
+    pub fn open(&self) -> StoreResult<Box<dyn Store>> {
+        Ok(match self {
+            Self::Memory => Box::new(MemoryStore::default()),
+            Self::Sqlite(path) => Box::new(SqliteStore::open(path)?),
+            Self::Postgres(url) => Box::new(PostgresStore::open(url)?),
+        })
+    }
+
+    /// Like [`Self::open`] for readers: a file that was never made stays unmade, and reads as empty.
+    pub fn open_existing(&self) -> StoreResult<Box<dyn Store>> {
+        match self {
+            Self::Sqlite(path) if matches!(path.try_exists(), Ok(false)) => Self::Memory.open(),
+            _ => self.open(),
+        }
+    }
+}
+
+impl FromStr for Location {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once("://") {
+            Some(("postgres" | "postgresql", _)) => text.parse().map(Self::Postgres),
+            Some((scheme, _)) => Err(format!(
+                "a store is a file path, `memory` or a postgres:// URL, and not a {scheme}:// URL"
+            )),
+            None if matches!(text, "memory" | ":memory:") => Ok(Self::Memory),
+            None => std::path::absolute(text).map(Self::Sqlite).map_err(|error| error.to_string()),
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Memory => f.write_str("memory"),
+            Self::Sqlite(path) => path.display().fmt(f),
+            Self::Postgres(url) => url.fmt(f),
+        }
+    }
+}

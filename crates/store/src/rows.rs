@@ -1,0 +1,72 @@
+//! The column values that every SQL store shares, and how they become core's types.
+
+use seqthink_core::model::{
+    ArtifactId, Chain, ChainKey, Entry, Mark, MarkKind, Place, ProjectId, StepNumber, Timestamp,
+};
+
+/// A stored value that no release wrote.
+#[derive(Debug, thiserror::Error)]
+#[error("it is damaged: a stored {what} cannot be read ({cause})")]
+pub struct Damaged {
+    what: &'static str,
+    cause: String,
+}
+
+fn damaged<E: ToString>(what: &'static str) -> impl Fn(E) -> Damaged {
+    move |cause| Damaged { what, cause: cause.to_string() }
+}
+
+pub fn entry(json: &str) -> Result<Entry, Damaged> {
+    serde_json::from_str(json).map_err(damaged("entry"))
+}
+
+pub struct ChainRow {
+    pub key: i64,
+    pub id: String,
+    pub project: String,
+    pub name: Option<String>,
+    pub continues: Option<String>,
+    pub head: String,
+}
+
+impl ChainRow {
+    pub fn parse(self) -> Result<Chain, Damaged> {
+        let continues = self.continues.map(|id| id.parse().map(ArtifactId)).transpose();
+        Ok(Chain {
+            key: ChainKey(self.key),
+            id: self.id.parse().map_err(damaged("chain id"))?,
+            project: ProjectId(self.project),
+            name: self.name,
+            continues: continues.map_err(damaged("artifact id"))?,
+            head: serde_json::from_str(&self.head).map_err(damaged("chain"))?,
+        })
+    }
+}
+
+/// `subject` and `place` are packed places.
+pub struct MarkRow {
+    pub subject: i64,
+    pub place: i64,
+    pub at: i64,
+    pub number: Option<i64>,
+    pub label: String,
+}
+
+impl MarkRow {
+    pub fn parse(self, kind: MarkKind) -> Mark {
+        Mark {
+            kind,
+            place: Place::unpack(self.place),
+            subject: Place::unpack(self.subject).position,
+            number: self.number.and_then(|number| number.try_into().ok()).map(StepNumber),
+            at: Timestamp(self.at),
+            label: self.label,
+        }
+    }
+}
+
+/// The first and last packed place that a chain can have.
+pub fn places_of(chain: ChainKey) -> (i64, i64) {
+    let at = |position| Place { chain, position: seqthink_core::model::Position(position) };
+    (at(0).packed(), at(u32::MAX).packed())
+}

@@ -1,0 +1,299 @@
+//! The reads and appends of one transaction, as SQL.
+
+use std::ops::RangeInclusive;
+
+use rusqlite::{Connection, Params, Row, params};
+use seqthink_core::model::{
+    Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId, StepNumber,
+};
+use seqthink_core::search::SearchIndex;
+use seqthink_core::store::{
+    Access, ChainBy, ChainOrder, ChainQuery, MarkBy, NewChain, PAGE_BYTES, StoreResult, Transaction,
+};
+use seqthink_core::text::json;
+
+use super::{Fault, SqliteStore, open};
+use crate::rows::{self, ChainRow, MarkRow};
+
+macro_rules! chains_where {
+    ($rest:literal) => {
+        concat!(
+            "SELECT c.key, c.id, p.id, c.name, c.continues, c.head
+             FROM chains c JOIN projects p ON p.key = c.project WHERE ",
+            $rest
+        )
+    };
+}
+
+macro_rules! marks_where {
+    ($rest:literal) => {
+        concat!("SELECT subject, place, at, number, label FROM marks WHERE kind = ?1 AND ", $rest)
+    };
+}
+
+pub struct SqliteTransaction<'a> {
+    pub(super) store: &'a SqliteStore,
+}
+
+impl<'a> SqliteTransaction<'a> {
+    pub fn begin(store: &'a SqliteStore, access: Access) -> StoreResult<Self> {
+        let transaction = Self { store };
+        store.run(|db| {
+            store.check_not_moved()?;
+            execute(db, if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" }, [])?;
+            open::check_still_current(db)
+        })?;
+        Ok(transaction)
+    }
+
+    /// Up to `limit` rows. The limit is not bound into the SQL, where it would have the statement
+    /// planned again at each call.
+    pub(super) fn select<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        limit: usize,
+        read: impl FnMut(&Row<'_>) -> Result<T, Fault>,
+    ) -> StoreResult<Vec<T>> {
+        self.store
+            .run(|db| db.prepare_cached(sql)?.query_and_then(params, read)?.take(limit).collect())
+    }
+}
+
+impl Drop for SqliteTransaction<'_> {
+    fn drop(&mut self) {
+        if !self.store.connection.is_autocommit() {
+            // If this fails too, the next BEGIN reports it.
+            let _ = execute(&self.store.connection, "ROLLBACK", []);
+        }
+    }
+}
+
+impl Transaction for SqliteTransaction<'_> {
+    fn index(&mut self) -> &mut dyn SearchIndex {
+        self
+    }
+
+    fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>> {
+        let found = match by {
+            ChainBy::Key(key) => self.select(chains_where!("c.key = ?"), [key.0], 1, chain),
+            ChainBy::Id(id) => self.select(chains_where!("c.id = ?"), [id.to_string()], 1, chain),
+            ChainBy::Name(project, name) => {
+                self.select(chains_where!("p.id = ? AND c.name = ?"), (&project.0, name), 1, chain)
+            }
+        };
+        Ok(found?.pop())
+    }
+
+    fn chains(&mut self, query: &ChainQuery<'_>) -> StoreResult<Vec<Chain>> {
+        let (project, limit) = (query.project.map(|id| &id.0), query.limit);
+        match query.order {
+            ChainOrder::Recent { before } => {
+                let (at, key) = before.map_or((i64::MAX, i64::MAX), |(at, key)| (at.0, key.0));
+                // Merged here, because an index across projects would cost every step a page.
+                let sql = chains_where!(
+                    "p.id = ? AND (c.updated_at, c.key) < (?, ?)
+                     ORDER BY c.updated_at DESC, c.key DESC"
+                );
+                let projects = match query.project {
+                    Some(project) => vec![project.clone()],
+                    None => self.projects()?.into_iter().map(|project| project.id).collect(),
+                };
+                let mut chains = Vec::new();
+                for project in projects {
+                    chains.extend(self.select(sql, (project.0, at, key), limit, chain)?);
+                    chains.sort_by_key(|it| std::cmp::Reverse((it.head.updated_at, it.key)));
+                    chains.truncate(limit);
+                }
+                Ok(chains)
+            }
+            ChainOrder::Created { after } => {
+                let sql = chains_where!("(?1 IS NULL OR p.id = ?1) AND c.key > ?2 ORDER BY c.key");
+                self.select(sql, (project, after.map_or(0, |key| key.0)), limit, chain)
+            }
+            ChainOrder::Id { from, to } => {
+                let sql = chains_where!(
+                    "(?1 IS NULL OR p.id = ?1) AND c.id BETWEEN ?2 AND ?3 ORDER BY c.id"
+                );
+                self.select(sql, (project, from.to_string(), to.to_string()), limit, chain)
+            }
+        }
+    }
+
+    fn projects(&mut self) -> StoreResult<Vec<Project>> {
+        let sql = "SELECT id, label FROM projects p
+                   WHERE EXISTS (SELECT 1 FROM chains WHERE project = p.key) ORDER BY id";
+        self.select(sql, [], usize::MAX, |row| {
+            Ok(Project { id: ProjectId(row.get(0)?), label: row.get(1)? })
+        })
+    }
+
+    fn entries(
+        &mut self,
+        chain: ChainKey,
+        range: RangeInclusive<Position>,
+    ) -> StoreResult<Vec<Entry>> {
+        self.store.run(|db| {
+            let mut statement = db.prepare_cached(
+                "SELECT entry FROM entries WHERE place BETWEEN ? AND ? ORDER BY place",
+            )?;
+            let mut found = statement.query(packed(chain, &range))?;
+            let (mut entries, mut bytes) = (Vec::new(), 0);
+            while bytes < PAGE_BYTES
+                && let Some(row) = found.next()?
+            {
+                let text = row.get_ref(0)?.as_str().map_err(rusqlite::Error::from)?;
+                bytes += text.len();
+                entries.push(rows::entry(text)?);
+            }
+            Ok(entries)
+        })
+    }
+
+    fn numbered(
+        &mut self,
+        chain: ChainKey,
+        number: StepNumber,
+        limit: usize,
+    ) -> StoreResult<Vec<Position>> {
+        let sql = "SELECT position FROM numbers WHERE chain = ? AND number = ? ORDER BY 1 DESC";
+        let mut found =
+            self.select(sql, (chain.0, number.0), limit, |row| Ok(Position(row.get(0)?)))?;
+        let position = Position(number.0);
+        let in_place = self.entry(Place { chain, position })?;
+        if in_place.as_ref().and_then(Entry::step).is_some_and(|step| step.number == number) {
+            found.insert(found.partition_point(|&later| later > position), position);
+            found.truncate(limit);
+        }
+        Ok(found)
+    }
+
+    fn marks(&mut self, kind: MarkKind, by: MarkBy<'_>, limit: usize) -> StoreResult<Vec<Mark>> {
+        let mark = |row: &Row<'_>| {
+            let (subject, place, at, number, label) = row.try_into()?;
+            Ok(MarkRow { subject, place, at, number, label }.parse(kind))
+        };
+        let code = kind as i64;
+        match by {
+            MarkBy::Subject(chain, subjects) => {
+                let sql =
+                    marks_where!("subject BETWEEN ?2 AND ?3 ORDER BY subject DESC, place DESC");
+                let (first, last) = packed(chain, &subjects);
+                self.select(sql, (code, first, last), limit, mark)
+            }
+            MarkBy::Project { project, before } => {
+                let sql = marks_where!(
+                    "project = (SELECT key FROM projects WHERE id = ?2) AND (at, place) < (?3, ?4)
+                     ORDER BY at DESC, place DESC"
+                );
+                let (at, place) = before.map_or((i64::MAX, 0), |(at, it)| (at.0, it.packed()));
+                self.select(sql, (code, &project.0, at, place), limit, mark)
+            }
+            MarkBy::LabelPrefix(prefix) => {
+                let sql = marks_where!(
+                    "kind IN (6, 7) AND label >= ?2 AND label < ?2 || char(1114111) ORDER BY label"
+                );
+                self.select(sql, (code, prefix), limit, mark)
+            }
+        }
+    }
+
+    fn dead_ends_after(
+        &mut self,
+        project: &ProjectId,
+        serial: u64,
+    ) -> StoreResult<Vec<(u64, Place, String)>> {
+        let sql = "SELECT serial, place, label FROM marks
+                   WHERE project = (SELECT key FROM projects WHERE id = ?) AND serial > ?
+                   ORDER BY serial";
+        self.select(sql, (&project.0, serial.cast_signed()), usize::MAX, |row| {
+            let (serial, place, label): (i64, i64, String) = row.try_into()?;
+            Ok((serial.cast_unsigned(), Place::unpack(place), label))
+        })
+    }
+
+    fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {
+        self.store.run(|db| {
+            let sql = "INSERT INTO projects (id, label) VALUES (?1, ?2)
+                       ON CONFLICT (id) DO UPDATE SET label = ?2 WHERE label != ?2";
+            execute(db, sql, (&new.project.id.0, &new.project.label))?;
+            let sql = "INSERT INTO chains (id, project, name, continues, updated_at, head)
+                       VALUES (?, (SELECT key FROM projects WHERE id = ?), ?, ?, 0, ?)";
+            let continues = new.continues.map(|id| id.to_string());
+            let head = json(&seqthink_core::model::Head::default());
+            execute(db, sql, (new.id.to_string(), &new.project.id.0, new.name, continues, head))?;
+            Ok(new.with_key(ChainKey(db.last_insert_rowid())))
+        })
+    }
+
+    fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()> {
+        self.store
+            .run(|db| execute(db, "UPDATE chains SET name = ? WHERE key = ?", (name, chain.0)))
+    }
+
+    fn append(&mut self, chain: &Chain, entry: &Entry) -> StoreResult<()> {
+        self.store.run(|db| {
+            let (key, position) = (chain.key.0, entry.position.0);
+            let place = chain.place(entry.position).packed();
+            execute(db, "INSERT INTO entries VALUES (?, ?)", (place, json(entry)))?;
+            if let Some(step) = entry.step().filter(|step| step.number.0 != position) {
+                execute(
+                    db,
+                    "INSERT INTO numbers VALUES (?, ?, ?)",
+                    (key, step.number.0, position),
+                )?;
+            }
+            for mark in Mark::of(chain.key, entry) {
+                insert_mark(db, chain, &mark)?;
+            }
+            execute(db, "INSERT OR IGNORE INTO unindexed VALUES (?, ?)", (key, position))?;
+            let sql = "UPDATE chains SET head = ?, updated_at = ? WHERE key = ?";
+            execute(db, sql, (json(&chain.head), chain.head.updated_at.0, key))
+        })
+    }
+
+    fn commit(self: Box<Self>) -> StoreResult<()> {
+        self.store.run(|db| execute(db, "COMMIT", []))
+    }
+}
+
+pub(super) fn execute(db: &Connection, sql: &str, params: impl Params) -> Result<(), Fault> {
+    db.prepare_cached(sql)?.execute(params)?;
+    Ok(())
+}
+
+fn insert_mark(db: &Connection, chain: &Chain, mark: &Mark) -> Result<(), Fault> {
+    let is_dead_end = mark.kind == MarkKind::DeadEnd;
+    if is_dead_end {
+        execute(
+            db,
+            "UPDATE projects SET dead_ends = dead_ends + 1 WHERE id = ?",
+            [&chain.project.0],
+        )?;
+    }
+    execute(
+        db,
+        "INSERT INTO marks (kind, subject, place, project, at, number, serial, label)
+         SELECT ?, ?, ?, key, ?, ?, iif(?, dead_ends, NULL), ? FROM projects WHERE id = ?",
+        params![
+            mark.kind as i64,
+            chain.place(mark.subject).packed(),
+            mark.place.packed(),
+            mark.at.0,
+            mark.number.map(|number| number.0),
+            is_dead_end,
+            mark.label,
+            chain.project.0,
+        ],
+    )
+}
+
+fn chain(row: &Row<'_>) -> Result<Chain, Fault> {
+    let (key, id, project, name, continues, head) = row.try_into()?;
+    Ok(ChainRow { key, id, project, name, continues, head }.parse()?)
+}
+
+fn packed(chain: ChainKey, range: &RangeInclusive<Position>) -> (i64, i64) {
+    let at = |&position| Place { chain, position }.packed();
+    (at(range.start()), at(range.end()))
+}
