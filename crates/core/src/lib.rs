@@ -12,5 +12,6 @@ pub mod search;
 pub mod secrets;
 pub mod store;
 pub mod text;
+pub mod words;
 
 pub use error::{Error, Result};
