@@ -1,0 +1,106 @@
+//! What is indexed for an entry. A change to the terms needs a migration that rebuilds the index.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::Posting;
+use super::terms::{Kind, each_term};
+use crate::model::{Body, ChainKey, Entry, Place, Position};
+use crate::words;
+
+/// Ends a term that its entry repeats, or has in a title, decision or dead end.
+pub const STRESS: char = '_';
+/// Terms that say what an entry is. No text gives them.
+pub const DECISION: &str = "_decision";
+pub const DEAD_END: &str = "_deadend";
+pub const CONCLUSION: &str = "_conclusion";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Document {
+    pub posting: Posting,
+    /// Distinct and in no order. Each is at most 65 bytes of `a-z`, `0-9`, `_` and characters
+    /// beyond ASCII. The largest entry can have 700,000.
+    pub terms: Vec<String>,
+}
+
+impl Document {
+    /// A chain's name is given with its first entry or with a conclusion, and is indexed there.
+    pub fn of(chain: ChainKey, name: Option<&str>, entry: &Entry) -> Self {
+        let is_naming = entry.position == Position::FIRST || entry.conclusion().is_some();
+        let mut fields = fields(entry);
+        fields.extend(name.filter(|_| is_naming).map(Field::heading));
+
+        let (mut stressed, mut length) = (HashMap::<String, bool>::new(), 0);
+        for field in &fields {
+            each_term(&field.text, |term, kind, _| {
+                if !words::is_stop_word(term) {
+                    length += usize::from(matches!(kind, Kind::Word | Kind::Character));
+                    let term = stressed.entry(words::stem(term).into_owned());
+                    term.and_modify(|it| *it = true).or_insert(field.is_heading);
+                }
+            });
+        }
+        let terms = stressed.into_iter().map(|(mut term, is_stressed)| {
+            term.extend(is_stressed.then_some(STRESS));
+            term
+        });
+        let roles = [
+            entry.step().and_then(|step| step.decided.as_ref()).map(|_| DECISION),
+            entry.step().and_then(|step| step.ruled_out.as_ref()).map(|_| DEAD_END),
+            entry.conclusion().map(|_| CONCLUSION),
+        ];
+        Self {
+            posting: Posting::new(Place { chain, position: entry.position }, length),
+            terms: terms.chain(roles.into_iter().flatten().map(str::to_owned)).collect(),
+        }
+    }
+}
+
+pub struct Field<'a> {
+    pub text: Cow<'a, str>,
+    is_heading: bool,
+}
+
+impl<'a> Field<'a> {
+    fn body(text: impl Into<Cow<'a, str>>) -> Self {
+        Self { text: text.into(), is_heading: false }
+    }
+
+    fn heading(text: impl Into<Cow<'a, str>>) -> Self {
+        Self { text: text.into(), is_heading: true }
+    }
+}
+
+/// An entry's searchable texts, the main one first.
+pub fn fields(entry: &Entry) -> Vec<Field<'_>> {
+    match &entry.body {
+        Body::Step(step) => {
+            let mut fields = vec![Field::body(&step.text)];
+            fields.extend(step.decided.iter().chain(&step.ruled_out).map(Field::heading));
+            fields.extend(step.next_step.iter().map(Field::body));
+            fields.extend(step.files.iter().map(|file| Field::body(&file.path)));
+            if let Some(call) = &step.tool_call {
+                let mut text = call.tool.clone();
+                call.parameters.values().for_each(|value| push_values(value, &mut text));
+                fields.push(Field::body(text));
+            }
+            fields
+        }
+        Body::Conclusion(it) => vec![Field::body(&it.text), Field::heading(&it.title)],
+        Body::Outcome(outcome) => vec![Field::body(outcome.text())],
+        Body::Upload(_) => Vec::new(),
+    }
+}
+
+/// Not as JSON, where the `n` of an escaped line break would stick to the next word.
+fn push_values(value: &Value, text: &mut String) {
+    match value {
+        Value::String(string) => text.extend([" ", string]),
+        Value::Number(number) => text.extend([" ", &number.to_string()]),
+        Value::Array(items) => items.iter().for_each(|item| push_values(item, text)),
+        Value::Object(members) => members.values().for_each(|item| push_values(item, text)),
+        Value::Null | Value::Bool(_) => {}
+    }
+}
