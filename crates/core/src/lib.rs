@@ -1,17 +1,28 @@
 //! The rules of seqthink, with no I/O, clock or randomness of their own.
 //!
-//! A call flows one way: [`dialect`] reads it, the [`engine`] applies [`rules`] inside a
+//! A call flows one way: [`dialect`] reads it, the [`Engine`] applies the chain rules inside a
 //! [`store`] transaction, and [`dialect`] words the answer.
 
+pub mod answer;
 pub mod brake;
+pub mod brief;
+pub mod call;
+pub mod context;
 pub mod dead_end;
-pub mod error;
+pub mod dialect;
+mod engine;
+mod error;
+pub mod gate;
 pub mod limits;
 pub mod model;
+pub mod read;
+mod rules;
 pub mod search;
 pub mod secrets;
 pub mod store;
 pub mod text;
+pub mod transfer;
 pub mod words;
 
+pub use engine::{Engine, Request};
 pub use error::{Error, Result};

@@ -1,1 +1,37 @@
-fn main() {}
+//! The `seqthink` binary: an MCP server on stdio, and commands for people and hosts.
+
+mod commands;
+mod hosts;
+mod http;
+mod mcp;
+mod project;
+mod render;
+mod service;
+mod settings;
+mod setup;
+mod system;
+mod terminal;
+mod upstream;
+mod web;
+mod zerodb;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+fn main() -> ExitCode {
+    match commands::Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading, such as `head`, has all that they want.
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "seqthink: {}", terminal::safe(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

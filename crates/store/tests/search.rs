@@ -43,7 +43,7 @@ fn append(store: &mut dyn Store, chain: &mut Chain, bodies: Vec<Body>) {
         let position = chain.head.last.next();
         let entry = Entry { position, at: Timestamp(1), author: "test".into(), body };
         chain.head.apply(&entry);
-        transaction.append(chain, &entry).unwrap();
+        transaction.append(chain, &[entry]).unwrap();
     }
     transaction.commit().unwrap();
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ArtifactId, Body, ChainId, ChainKey, Digest, Entry, Place, Position, ProjectId, Step, Timestamp,
+    ArtifactId, Body, ChainId, ChainKey, Digest, Entry, Phase, Place, Position, ProjectId, Step,
+    Timestamp,
 };
 use crate::text;
 
@@ -54,7 +55,8 @@ pub struct Head {
     pub branches: Vec<Branch>,
     /// In order of first entry.
     pub authors: Vec<AuthorTip>,
-    /// Present while the chain's last step is a tool call.
+    pub last_phase: Phase,
+    /// The latest tool call, for as long as only analysis has followed it.
     pub last_tool: Option<ToolSummary>,
 }
 
@@ -154,7 +156,12 @@ impl Head {
         }
         self.tool_calls += u32::from(step.tool_call.as_ref().is_some_and(|call| call.dispatched));
         let unanswered = ToolSummary { step: position, success: false, millis: 0, mocked: false };
-        self.last_tool = step.tool_call.is_some().then_some(unanswered);
+        self.last_phase = step.phase;
+        self.last_tool = match step.phase {
+            Phase::Thinking => None,
+            Phase::ToolCall => Some(unanswered),
+            Phase::Analysis => self.last_tool,
+        };
     }
 
     fn move_tip(&mut self, entry: &Entry, digest: &Digest, branch: Option<&String>) {

@@ -21,7 +21,6 @@ pub struct MemoryStore {
     projects: BTreeMap<ProjectId, ProjectIndex>,
     labels: BTreeMap<(MarkKind, String, Place), Mark>,
     last_key: i64,
-    last_dead_end: u64,
     index: MemoryIndex,
 }
 
@@ -41,6 +40,7 @@ struct ProjectIndex {
     recent: BTreeSet<(Timestamp, ChainKey)>,
     marks: BTreeMap<(MarkKind, Timestamp, Place), Mark>,
     dead_ends: BTreeMap<u64, (Place, String)>,
+    last_dead_end: u64,
 }
 
 impl MemoryStore {
@@ -59,6 +59,20 @@ impl MemoryStore {
         }
         project.names.extend(name.map(|name| (name, key)));
         Ok(old)
+    }
+
+    fn add_mark(&mut self, mark: Mark) -> StoreResult<()> {
+        if matches!(mark.kind, MarkKind::Artifact | MarkKind::Upload) {
+            self.labels.insert((mark.kind, mark.label.clone(), mark.place), mark.clone());
+        }
+        let (log, project) = self.log_mut(mark.place.chain)?;
+        if mark.kind == MarkKind::DeadEnd {
+            project.last_dead_end += 1;
+            project.dead_ends.insert(project.last_dead_end, (mark.place, mark.label.clone()));
+        }
+        log.marks.insert((mark.kind, mark.subject, mark.place.position), mark.clone());
+        project.marks.insert((mark.kind, mark.at, mark.place), mark);
+        Ok(())
     }
 
     /// Drops every entry past the first `keep`, with all that was derived from them.
@@ -270,35 +284,18 @@ impl Transaction for MemoryTransaction<'_> {
         Ok(())
     }
 
-    fn append(&mut self, chain: &Chain, entry: &Entry) -> StoreResult<()> {
-        let marks = Mark::of(chain.key, entry);
-        let serial = self.store.last_dead_end + 1;
+    fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()> {
         let (log, project) = self.store.log_mut(chain.key)?;
-        if !matches!(self.undo.last(), Some(Undo::Append(key, _)) if *key == chain.key) {
-            self.undo.push(Undo::Append(chain.key, log.entries.len()));
-        }
+        self.undo.push(Undo::Append(chain.key, log.entries.len()));
         project.recent.remove(&(log.chain.head.updated_at, chain.key));
         project.recent.insert((chain.head.updated_at, chain.key));
         log.chain.head.clone_from(&chain.head);
-        log.numbers.extend(entry.step().map(|step| (step.number, entry.position)));
-        log.entries.push(entry.clone());
-        for mark in &marks {
-            log.marks.insert((mark.kind, mark.subject, entry.position), mark.clone());
-            project.marks.insert((mark.kind, mark.at, mark.place), mark.clone());
-            if mark.kind == MarkKind::DeadEnd {
-                project.dead_ends.insert(serial, (mark.place, mark.label.clone()));
-            }
+        for entry in entries {
+            log.numbers.extend(entry.step().map(|step| (step.number, entry.position)));
+            log.entries.push(entry.clone());
         }
-        for mark in marks {
-            match mark.kind {
-                MarkKind::DeadEnd => self.store.last_dead_end = serial,
-                MarkKind::Artifact | MarkKind::Upload => {
-                    self.store.labels.insert((mark.kind, mark.label.clone(), mark.place), mark);
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+        let mut marks = entries.iter().flat_map(|entry| Mark::of(chain.key, entry));
+        marks.try_for_each(|mark| self.store.add_mark(mark))
     }
 
     fn commit(mut self: Box<Self>) -> StoreResult<()> {

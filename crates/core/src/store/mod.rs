@@ -23,6 +23,9 @@ pub enum StoreError {
     /// Another writer won a race. Nothing was saved, and the transaction may simply be run again.
     #[error("{0}")]
     Conflict(String),
+    /// The store that was open no longer exists, so its keys mean nothing. Open it afresh.
+    #[error("{0}")]
+    Gone(String),
     #[error("{0}")]
     Failed(String),
 }
@@ -50,6 +53,11 @@ pub trait Transaction {
     fn index(&mut self) -> &mut dyn SearchIndex;
 
     fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>>;
+
+    /// A chain that will not be written, so that a store with row locks need not take one.
+    fn peek(&mut self, chain: ChainKey) -> StoreResult<Option<Chain>> {
+        self.chain(ChainBy::Key(chain))
+    }
 
     fn chains(&mut self, query: &ChainQuery<'_>) -> StoreResult<Vec<Chain>>;
 
@@ -99,8 +107,8 @@ pub trait Transaction {
 
     fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()>;
 
-    /// Saves an entry with its [`Mark::of`] marks and `chain.head`, which already includes it.
-    fn append(&mut self, chain: &Chain, entry: &Entry) -> StoreResult<()>;
+    /// Saves entries with their [`Mark::of`] marks and `chain.head`, which already includes them.
+    fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()>;
 
     /// Returns once the changes are synced to disk.
     fn commit(self: Box<Self>) -> StoreResult<()>;

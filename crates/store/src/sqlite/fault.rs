@@ -27,11 +27,11 @@ pub enum Fault {
 
 impl Fault {
     pub fn in_file(&self, path: &Path) -> StoreError {
-        StoreError::Failed(format!(
-            "Cannot use the store {}: {self}.{}",
-            path.display(),
-            self.advice()
-        ))
+        let message = format!("Cannot use the store {}: {self}.{}", path.display(), self.advice());
+        match self {
+            Self::Moved => StoreError::Gone(message),
+            _ => StoreError::Failed(message),
+        }
     }
 
     fn advice(&self) -> &'static str {

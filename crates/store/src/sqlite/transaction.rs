@@ -231,24 +231,15 @@ impl Transaction for SqliteTransaction<'_> {
             .run(|db| execute(db, "UPDATE chains SET name = ? WHERE key = ?", (name, chain.0)))
     }
 
-    fn append(&mut self, chain: &Chain, entry: &Entry) -> StoreResult<()> {
+    fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()> {
         self.store.run(|db| {
-            let (key, position) = (chain.key.0, entry.position.0);
-            let place = chain.place(entry.position).packed();
-            execute(db, "INSERT INTO entries VALUES (?, ?)", (place, json(entry)))?;
-            if let Some(step) = entry.step().filter(|step| step.number.0 != position) {
-                execute(
-                    db,
-                    "INSERT INTO numbers VALUES (?, ?, ?)",
-                    (key, step.number.0, position),
-                )?;
+            entries.iter().try_for_each(|entry| insert_entry(db, chain, entry))?;
+            if let Some(first) = entries.first() {
+                let sql = "INSERT OR IGNORE INTO unindexed VALUES (?, ?)";
+                execute(db, sql, (chain.key.0, first.position.0))?;
             }
-            for mark in Mark::of(chain.key, entry) {
-                insert_mark(db, chain, &mark)?;
-            }
-            execute(db, "INSERT OR IGNORE INTO unindexed VALUES (?, ?)", (key, position))?;
             let sql = "UPDATE chains SET head = ?, updated_at = ? WHERE key = ?";
-            execute(db, sql, (json(&chain.head), chain.head.updated_at.0, key))
+            execute(db, sql, (json(&chain.head), chain.head.updated_at.0, chain.key.0))
         })
     }
 
@@ -260,6 +251,16 @@ impl Transaction for SqliteTransaction<'_> {
 pub(super) fn execute(db: &Connection, sql: &str, params: impl Params) -> Result<(), Fault> {
     db.prepare_cached(sql)?.execute(params)?;
     Ok(())
+}
+
+fn insert_entry(db: &Connection, chain: &Chain, entry: &Entry) -> Result<(), Fault> {
+    let place = chain.place(entry.position).packed();
+    execute(db, "INSERT INTO entries VALUES (?, ?)", (place, json(entry)))?;
+    if let Some(step) = entry.step().filter(|step| step.number.0 != entry.position.0) {
+        let row = (chain.key.0, step.number.0, entry.position.0);
+        execute(db, "INSERT INTO numbers VALUES (?, ?, ?)", row)?;
+    }
+    Mark::of(chain.key, entry).iter().try_for_each(|mark| insert_mark(db, chain, mark))
 }
 
 fn insert_mark(db: &Connection, chain: &Chain, mark: &Mark) -> Result<(), Fault> {

@@ -1,0 +1,73 @@
+//! What the rules answer, before a dialect words it.
+
+use serde::Serialize;
+
+use crate::model::{Chain, Conclusion, Position, Step, Timestamp};
+use crate::read::Target;
+use crate::search::Hit;
+
+#[derive(Debug, Clone)]
+pub enum Answer {
+    Step(StepAnswer),
+    Concluded(Artifact, Vec<Notice>),
+    Resumed(Resumed),
+    Found(Vec<Hit>),
+    /// An outcome or an upload is saved.
+    Saved,
+}
+
+#[derive(Debug, Clone)]
+pub struct StepAnswer {
+    /// With the step in it.
+    pub chain: Chain,
+    pub position: Position,
+    pub step: Step,
+    pub notices: Vec<Notice>,
+    /// The step was already there.
+    pub is_retry: bool,
+    /// The loop brake tells the caller to stop.
+    pub is_braked: bool,
+}
+
+/// A conclusion, and where it stands.
+#[derive(Debug, Clone)]
+pub struct Artifact {
+    pub chain: Chain,
+    pub position: Position,
+    pub at: Timestamp,
+    pub author: String,
+    pub conclusion: Conclusion,
+}
+
+#[derive(Debug, Clone)]
+pub struct Resumed {
+    /// `None` for the project's brief.
+    pub target: Option<Target>,
+    pub content: String,
+    pub next_cursor: Option<u32>,
+    /// Whether the caller's next step goes on from here with no `chainId`.
+    pub is_adopted: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Notice {
+    pub kind: NoticeKind,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoticeKind {
+    UnknownStep,
+    GuessedChain,
+    DeadEnd,
+    Repeat,
+    Redacted,
+    NotExecuted,
+}
+
+impl NoticeKind {
+    pub fn says(self, message: impl Into<String>) -> Notice {
+        Notice { kind: self, message: message.into() }
+    }
+}

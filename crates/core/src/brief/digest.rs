@@ -1,0 +1,1 @@
+//! The few lines that a new conversation is told unasked.

@@ -1,0 +1,125 @@
+//! Calls as the rules see them: read, checked and masked, with no trace of their dialect.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::model::{ArtifactKind, ChainKey, Outcome, Phase, StepNumber, ToolCall, Upload};
+
+#[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "nearly every call is the large variant")]
+pub enum Call {
+    Step(StepCall),
+    Conclude(ConcludeCall),
+    Resume(ResumeCall),
+    Search(SearchCall),
+    /// Saves how a step's tool call ended.
+    Outcome(ChainKey, Outcome),
+    /// Saves the id of a conclusion's remote copy.
+    Upload(ChainKey, Upload),
+    /// Withdraws the decision or dead end of a numbered step.
+    Retract(ChainKey, StepNumber),
+}
+
+impl Call {
+    pub fn writes(&self) -> bool {
+        !matches!(self, Self::Resume(_) | Self::Search(_))
+    }
+
+    /// The id or name of the chain that a step or conclusion is for, if it gave one.
+    pub fn chain(&self) -> Option<&str> {
+        match self {
+            Self::Step(call) => call.chain.as_deref(),
+            Self::Conclude(call) => call.chain.as_deref(),
+            _ => None,
+        }
+    }
+}
+
+/// The fields that serialise are the ones that a retry must match.
+#[derive(Debug, Default, Clone, PartialEq, Serialize)]
+pub struct StepCall {
+    #[serde(skip)]
+    pub chain: Option<String>,
+    pub text: String,
+    pub number: Option<StepNumber>,
+    pub total: Option<u32>,
+    pub is_final: bool,
+    pub needs_more: bool,
+    pub is_revision: bool,
+    pub revises: Option<StepNumber>,
+    pub branch: Option<String>,
+    /// Present only together with `branch`.
+    pub branch_from: Option<StepNumber>,
+    pub phase: Option<Phase>,
+    pub tool_call: Option<ToolCall>,
+    pub next_step: Option<String>,
+    pub decided: Option<String>,
+    pub ruled_out: Option<String>,
+    pub files: Vec<String>,
+    #[serde(skip)]
+    pub was_redacted: bool,
+    /// Set by a server that will run the tool call: how many one chain may make.
+    #[serde(skip)]
+    pub tool_call_limit: Option<u32>,
+}
+
+impl StepCall {
+    /// Whether it revises or names a branch point, and so needs the chain that it points into.
+    pub fn points_back(&self) -> bool {
+        self.is_revision || self.branch_from.is_some()
+    }
+}
+
+/// A tool call as it was sent, secrets and all, for running and never for storing.
+#[derive(Clone, PartialEq)]
+pub struct ToolRequest {
+    pub tool: String,
+    pub parameters: Map<String, Value>,
+    pub timeout_millis: Option<u32>,
+    pub retry_count: u32,
+    pub priority: Priority,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    Low,
+    #[default]
+    Normal,
+    High,
+}
+
+/// The fields that serialise are the ones that a retry must match.
+#[derive(Debug, Default, Clone, PartialEq, Serialize)]
+pub struct ConcludeCall {
+    #[serde(skip)]
+    pub chain: Option<String>,
+    pub conclusion: String,
+    pub title: Option<String>,
+    pub save_as: ArtifactKind,
+    #[serde(skip)]
+    pub was_redacted: bool,
+    /// Set by a server that will upload the artifact.
+    #[serde(skip)]
+    pub wants_upload: bool,
+}
+
+#[derive(Debug, Default, Clone, PartialEq)]
+pub struct ResumeCall {
+    /// An artifact id, a chain id or a chain name. `None` asks for the project's brief.
+    pub id: Option<String>,
+    pub view: View,
+    pub cursor: Option<u32>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    Full,
+    Brief,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct SearchCall {
+    pub query: String,
+    pub limit: usize,
+}

@@ -1,0 +1,51 @@
+//! What core is handed from outside: who calls, from where, and the clock and ids.
+
+use std::sync::Arc;
+
+use crate::model::{Chain, FileRef, Project, Timestamp};
+
+pub trait Env {
+    fn now(&mut self) -> Timestamp;
+    fn random(&mut self) -> u128;
+}
+
+pub trait ProjectFiles: Send + Sync {
+    /// The file's path within the project and the hash of its content, or `None` for a path that
+    /// leads outside the project.
+    fn fingerprint(&self, path: &str) -> Option<FileRef>;
+}
+
+/// What a call may see.
+#[derive(Clone)]
+pub struct Scope {
+    pub project: Project,
+    /// Ids of other projects are treated as unknown.
+    pub is_confined: bool,
+    /// The project is a folder such as `~` or `/`, where unrelated work meets.
+    pub is_commons: bool,
+    /// Absent where the project's files are not on this machine.
+    pub files: Option<Arc<dyn ProjectFiles>>,
+}
+
+impl Scope {
+    pub fn new(project: Project) -> Self {
+        Self { project, is_confined: false, is_commons: false, files: None }
+    }
+
+    pub fn reaches(&self, chain: &Chain) -> bool {
+        !self.is_confined || chain.project == self.project.id
+    }
+
+    /// The files at hand, if they are the ones that this chain speaks of.
+    pub fn files_of(&self, chain: &Chain) -> Option<&dyn ProjectFiles> {
+        self.files.as_deref().filter(|_| chain.project == self.project.id)
+    }
+}
+
+#[derive(Clone)]
+pub struct Context {
+    pub scope: Arc<Scope>,
+    pub author: String,
+    /// The finest identity at hand: an agent, a session or a process. `None` if there is none.
+    pub caller: Option<String>,
+}

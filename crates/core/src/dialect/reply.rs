@@ -1,0 +1,148 @@
+//! Words an answer as the one JSON object that the caller's dialect expects.
+
+use serde_json::{Map, Value, json};
+
+use super::Dialect;
+use crate::answer::{Answer, Artifact, Notice, NoticeKind, Resumed, StepAnswer};
+use crate::model::{Phase, Status};
+use crate::read::Target;
+use crate::search::Hit;
+
+/// `dialect` matters only to a step.
+pub fn reply(answer: &Answer, dialect: Dialect) -> Value {
+    match answer {
+        Answer::Step(answer) => with_notices(step(answer, dialect), &answer.notices),
+        Answer::Concluded(artifact, notices) => with_notices(concluded(artifact), notices),
+        Answer::Resumed(resumed) => self::resumed(resumed),
+        Answer::Found(hits) => json!({ "results": hits.iter().map(hit).collect::<Vec<_>>() }),
+        Answer::Saved => Value::Object(Map::new()),
+    }
+}
+
+/// The `toolResult` of a reply, before any content or error.
+pub fn tool_result(success: bool, millis: u64, mocked: bool) -> Value {
+    let mut result = json!({ "success": success, "executionTime": millis });
+    if mocked {
+        result["mocked"] = true.into();
+    }
+    result
+}
+
+fn with_notices(mut reply: Value, notices: &[Notice]) -> Value {
+    if !notices.is_empty() {
+        reply["notices"] = json!(notices);
+    }
+    reply
+}
+
+fn step(answer: &StepAnswer, dialect: Dialect) -> Value {
+    let StepAnswer { chain, step, .. } = answer;
+    let (handle, steps) = (chain.handle(), chain.head.steps);
+    let next_needed = step.next_needed && !answer.is_braked;
+    let branches: Vec<_> = chain.head.branches.iter().map(|branch| &branch.id).collect();
+    let mut reply = match dialect {
+        Dialect::Reference => json!({
+            "thoughtNumber": step.number,
+            "totalThoughts": step.total,
+            "nextThoughtNeeded": next_needed,
+            "branches": branches,
+            "thoughtHistoryLength": steps,
+            "chainId": handle,
+        }),
+        Dialect::Kodegen => json!({
+            "thought_number": step.number,
+            "total_thoughts": step.total,
+            "next_thought_needed": next_needed,
+            "branches": branches,
+            "thought_history_length": steps,
+            "thought": step.text,
+            "session_id": handle,
+            "chain_id": handle,
+        }),
+        Dialect::Zerodb => json!({
+            "chain_id": handle,
+            "step_number": step.number,
+            "step": step.number,
+            "total_steps": step.total,
+            "thought": step.text,
+            "is_final": !next_needed,
+            "steps_so_far": steps,
+        }),
+        Dialect::Interleaved => json!({
+            "stepNumber": step.number,
+            "totalSteps": step.total,
+            "nextStepNeeded": next_needed,
+            "branches": branches,
+            "stepHistoryLength": steps,
+            "phase": step.phase,
+            "chainId": handle,
+        }),
+    };
+    if let (Dialect::Zerodb, Some(next_step)) = (dialect, &step.next_step) {
+        reply["next_step"] = next_step.as_str().into();
+    }
+    if let Some(notice) = answer.notices.iter().find(|it| it.kind == NoticeKind::NotExecuted) {
+        reply["toolResult"] = tool_result(false, 0, false);
+        reply["toolResult"]["error"] = notice.message.as_str().into();
+    } else if let (Dialect::Interleaved, Phase::Analysis, Some(tool)) =
+        (dialect, step.phase, chain.head.last_tool)
+    {
+        reply["toolResult"] = tool_result(tool.success, tool.millis, tool.mocked);
+    }
+    reply
+}
+
+fn concluded(Artifact { chain, at, conclusion, .. }: &Artifact) -> Value {
+    json!({
+        "artifact_id": conclusion.artifact,
+        "chain_id": chain.handle(),
+        "step_count": conclusion.step_count,
+        "resume_hint": "Pass this artifact_id to sequential_resume to read it back.",
+        "title": conclusion.title,
+        "type": conclusion.save_as,
+        "status": Status::Concluded,
+        "created_at": at,
+    })
+}
+
+fn resumed(Resumed { target, content, next_cursor, is_adopted }: &Resumed) -> Value {
+    let Some(target) = target else { return json!({ "prior_content": content }) };
+    let instruction = match (target, is_adopted) {
+        _ if next_cursor.is_some() => {
+            "There is more: call again with from_step set to next_from_step."
+        }
+        (Target::Artifact(_), true) => {
+            "Your next step starts a new chain that continues this artifact."
+        }
+        (Target::Chain(_), true) => {
+            "Your next step continues this chain. Send its chain_id with it."
+        }
+        (_, false) => "To add to this chain, send its chain_id with your next step.",
+    };
+    let mut reply = json!({
+        "chain_id": target.chain().handle(),
+        "title": target.title(),
+        "status": target.status(),
+        "step_count": target.step_count(),
+        "updated_at": target.updated_at(),
+        "prior_content": content,
+        "resume_instruction": instruction,
+    });
+    if let Target::Artifact(Artifact { conclusion, .. }) = target {
+        reply["artifact_id"] = json!(conclusion.artifact);
+        reply["type"] = json!(conclusion.save_as);
+    }
+    if let Some(cursor) = next_cursor {
+        reply["next_from_step"] = json!(cursor);
+    }
+    reply
+}
+
+fn hit(hit: &Hit) -> Value {
+    json!({
+        "chain_id": hit.chain.handle(),
+        "step": hit.step.map_or(0, |number| number.0),
+        "title": hit.chain.head.title,
+        "snippet": hit.snippet,
+    })
+}

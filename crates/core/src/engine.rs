@@ -1,0 +1,178 @@
+//! Runs calls against a store, and remembers what must last between a caller's calls.
+
+use std::collections::HashMap;
+
+use crate::answer::{Answer, Resumed};
+use crate::call::{Call, ResumeCall, View};
+use crate::context::{Context, Env};
+use crate::model::FileRef;
+use crate::rules::{self, Caller, DeadEndWatch, Writer};
+use crate::store::{Access, Store, StoreError, StoreResult};
+use crate::{Error, Result, brief, read, search};
+
+/// Past this many callers, the half that has been silent longest is forgotten.
+const CALLERS: usize = 8192;
+/// How often a call that loses a race with another process is run.
+const ATTEMPTS: usize = 8;
+
+#[derive(Clone)]
+pub struct Request {
+    pub context: Context,
+    pub call: Call,
+}
+
+impl Request {
+    /// Requests with the same key share one caller's memory, so one engine must run them all.
+    ///
+    /// With no identity, the calls of one author on one chain stand in for a caller. That lets the
+    /// loop brake work and keeps a dead end from being reported twice.
+    pub fn caller_key(&self) -> Option<String> {
+        let Context { scope, author, caller } = &self.context;
+        let project = &scope.project.id;
+        match caller {
+            Some(caller) => Some(format!("{project}\0{caller}")),
+            None => self.call.chain().map(|chain| format!("{project}\0{author}\0{chain}")),
+        }
+    }
+}
+
+/// Belongs to one store. Holds nothing whose loss would lose a step.
+#[derive(Default)]
+pub struct Engine {
+    callers: HashMap<String, (u64, Caller)>,
+    clock: u64,
+    dead_ends: DeadEndWatch,
+}
+
+impl Engine {
+    /// Answers requests in order. Neighbouring writes share one commit.
+    pub fn run(
+        &mut self,
+        store: &mut dyn Store,
+        env: &mut dyn Env,
+        requests: &[Request],
+    ) -> Vec<Result<Answer>> {
+        let mut answers = Vec::with_capacity(requests.len());
+        for group in requests.chunk_by(|a, b| a.call.writes() && b.call.writes()) {
+            match group {
+                [request @ Request { call: Call::Resume(call), .. }] => {
+                    answers.push(self.resume(store, request, call).map(Answer::Resumed));
+                }
+                [Request { call: Call::Search(call), context }] => {
+                    let project = Some(&context.scope.project.id);
+                    let hits = search::search(store, project, &call.query, call.limit);
+                    answers.push(hits.map(Answer::Found).map_err(Error::from));
+                }
+                writes => answers.extend(self.write(store, env, writes, ATTEMPTS)),
+            }
+        }
+        answers
+    }
+
+    pub fn run_one(
+        &mut self,
+        store: &mut dyn Store,
+        env: &mut dyn Env,
+        request: Request,
+    ) -> Result<Answer> {
+        let unanswered = || Err(Error::Invalid("The call went unanswered.".into()));
+        self.run(store, env, &[request]).pop().unwrap_or_else(unanswered)
+    }
+
+    fn write(
+        &mut self,
+        store: &mut dyn Store,
+        env: &mut dyn Env,
+        requests: &[Request],
+        attempts: usize,
+    ) -> Vec<Result<Answer>> {
+        let error = match self.commit(store, env, requests) {
+            Ok(answers) => return answers,
+            Err(error) => error,
+        };
+        // It may have read dead ends that were then undone.
+        self.dead_ends = DeadEndWatch::default();
+        if matches!(error, StoreError::Conflict(_)) && attempts > 1 {
+            return requests
+                .chunks(1)
+                .flat_map(|one| self.write(store, env, one, attempts - 1))
+                .collect();
+        }
+        requests.iter().map(|_| Err(error.clone().into())).collect()
+    }
+
+    /// The rules refuse a call before they write, so a refusal spoils nothing for its neighbours.
+    fn commit(
+        &mut self,
+        store: &mut dyn Store,
+        env: &mut dyn Env,
+        requests: &[Request],
+    ) -> StoreResult<Vec<Result<Answer>>> {
+        // Hashing may be slow, so it is done before the write lock is taken.
+        let files: Vec<Vec<FileRef>> = requests.iter().map(rules::fingerprints).collect();
+        let mut transaction = store.begin(Access::Write)?;
+        let mut changed = HashMap::new();
+        let mut answers = Vec::with_capacity(requests.len());
+        for (request, files) in requests.iter().zip(files) {
+            let mut stranger = Caller::default();
+            let caller = match request.caller_key() {
+                Some(key) => changed.entry(key).or_insert_with_key(|key| self.caller(key)),
+                None => &mut stranger,
+            };
+            let mut writer = Writer {
+                transaction: &mut *transaction,
+                env: &mut *env,
+                context: &request.context,
+                caller,
+                dead_ends: &mut self.dead_ends,
+            };
+            match writer.apply(&request.call, files) {
+                Err(Error::Store(error)) => return Err(error),
+                answer => answers.push(answer),
+            }
+        }
+        transaction.commit()?;
+        changed.into_iter().for_each(|(key, caller)| self.remember(key, caller));
+        Ok(answers)
+    }
+
+    fn resume(
+        &mut self,
+        store: &mut dyn Store,
+        request: &Request,
+        call: &ResumeCall,
+    ) -> Result<Resumed> {
+        let scope = &request.context.scope;
+        let transaction = &mut *store.begin(Access::Read)?;
+        let Some(id) = &call.id else {
+            let content = brief::of_project(transaction, scope)?;
+            return Ok(Resumed { target: None, content, next_cursor: None, is_adopted: false });
+        };
+        let target = read::find(transaction, scope, id)?;
+        let (content, next_cursor) = match call.view {
+            View::Brief => (brief::of_chain(transaction, scope, &target)?, None),
+            View::Full => read::page(transaction, scope, &target, call.cursor)?,
+        };
+        let mut is_adopted = false;
+        if let Some(key) = request.caller_key() {
+            let mut caller = self.caller(&key);
+            is_adopted = caller.resume(transaction, &target)?;
+            self.remember(key, caller);
+        }
+        Ok(Resumed { target: Some(target), content, next_cursor, is_adopted })
+    }
+
+    fn caller(&self, key: &str) -> Caller {
+        self.callers.get(key).map(|(_, caller)| caller.clone()).unwrap_or_default()
+    }
+
+    fn remember(&mut self, key: String, caller: Caller) {
+        self.clock += 1;
+        self.callers.insert(key, (self.clock, caller));
+        if self.callers.len() > CALLERS {
+            let mut times: Vec<u64> = self.callers.values().map(|&(time, _)| time).collect();
+            let median = *times.select_nth_unstable(CALLERS / 2).1;
+            self.callers.retain(|_, (time, _)| *time >= median);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What marks answer: what still stands, what was revised, and what a chain builds on.
+
+use super::find_artifact;
+use crate::answer::Artifact;
+use crate::context::Scope;
+use crate::model::{Chain, Entry, Mark, MarkKind, Place, ProjectId, Timestamp};
+use crate::store::{MarkBy, StoreResult, Transaction};
+
+const ANCESTORS: usize = 12;
+
+/// A decision, dead end or conclusion, with the entry and the chain that hold it.
+#[derive(Debug, Clone)]
+pub struct Finding {
+    pub mark: Mark,
+    pub entry: Entry,
+    pub chain: Chain,
+}
+
+pub fn is_revised(transaction: &mut dyn Transaction, place: Place) -> StoreResult<bool> {
+    Ok(mark_about(transaction, MarkKind::Revision, place)?.is_some())
+}
+
+/// The id of a conclusion's remote copy.
+pub fn remote_id(
+    transaction: &mut dyn Transaction,
+    conclusion: Place,
+) -> StoreResult<Option<String>> {
+    Ok(mark_about(transaction, MarkKind::Upload, conclusion)?.map(|mark| mark.label))
+}
+
+fn mark_about(
+    transaction: &mut dyn Transaction,
+    kind: MarkKind,
+    place: Place,
+) -> StoreResult<Option<Mark>> {
+    let by = MarkBy::Subject(place.chain, place.position..=place.position);
+    Ok(transaction.marks(kind, by, 1)?.pop())
+}
+
+/// A project's findings of one kind that no step has revised, latest first, below a cursor.
+pub fn standing(
+    transaction: &mut dyn Transaction,
+    project: &ProjectId,
+    kind: MarkKind,
+    mut before: Option<(Timestamp, Place)>,
+    limit: usize,
+) -> StoreResult<Vec<Finding>> {
+    let mut findings = Vec::new();
+    while findings.len() < limit {
+        let by = MarkBy::Project { project, before };
+        let marks = transaction.marks(kind, by, limit - findings.len())?;
+        let Some(last) = marks.last() else { break };
+        before = Some((last.at, last.place));
+        for mark in marks {
+            if !is_revised(transaction, mark.place)?
+                && let Some(entry) = transaction.entry(mark.place)?
+                && let Some(chain) = transaction.peek(mark.place.chain)?
+            {
+                findings.push(Finding { mark, entry, chain });
+            }
+        }
+    }
+    Ok(findings)
+}
+
+/// The artifacts that a chain builds on, nearest first, as far back as a reply has room for.
+pub fn ancestors(
+    transaction: &mut dyn Transaction,
+    scope: &Scope,
+    chain: &Chain,
+) -> StoreResult<Vec<Artifact>> {
+    let (mut found, mut next) = (Vec::new(), chain.continues);
+    while found.len() < ANCESTORS
+        && let Some(id) = next
+        && let Some(artifact) = find_artifact(transaction, scope, &id.to_string())?
+    {
+        next = artifact.chain.continues;
+        found.push(artifact);
+    }
+    Ok(found)
+}

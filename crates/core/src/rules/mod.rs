@@ -1,0 +1,138 @@
+//! The chain rules: each write reads, decides and appends inside one transaction.
+
+mod caller;
+mod choice;
+mod conclude;
+mod dead_ends;
+mod pointer;
+mod retract;
+mod step;
+
+pub use caller::Caller;
+pub use dead_ends::DeadEndWatch;
+pub use step::fingerprints;
+
+use crate::answer::{Answer, Notice, NoticeKind};
+use crate::call::Call;
+use crate::context::{Context, Env};
+use crate::model::{ArtifactId, Body, Chain, ChainId, ChainKey, Digest, Entry, FileRef, Position};
+use crate::store::{ChainBy, NewChain, Transaction};
+use crate::{Error, Result, limits};
+
+/// From this many near-identical calls in a row, the caller is told so.
+const WARN_AT: u32 = 3;
+/// From this many, the reply also says that no next step is needed.
+const BRAKE_AT: u32 = 6;
+
+pub struct Writer<'a> {
+    pub transaction: &'a mut dyn Transaction,
+    pub env: &'a mut dyn Env,
+    pub context: &'a Context,
+    pub caller: &'a mut Caller,
+    pub dead_ends: &'a mut DeadEndWatch,
+}
+
+impl Writer<'_> {
+    /// Any error but the store's own leaves the store and the caller as they were.
+    pub fn apply(&mut self, call: &Call, files: Vec<FileRef>) -> Result<Answer> {
+        match call {
+            Call::Step(call) => self.step(call, files).map(Answer::Step),
+            Call::Conclude(call) => self.conclude(call),
+            Call::Retract(chain, number) => self.retract(*chain, *number).map(Answer::Step),
+            Call::Outcome(chain, outcome) => self.save(*chain, Body::Outcome(outcome.clone())),
+            Call::Upload(chain, upload) => self.save(*chain, Body::Upload(upload.clone())),
+            Call::Resume(_) | Call::Search(_) => Err(Error::Invalid("That is not a write.".into())),
+        }
+    }
+
+    fn save(&mut self, chain: ChainKey, body: Body) -> Result<Answer> {
+        let mut chain = self.existing(chain)?;
+        self.append(&mut chain, body)?;
+        Ok(Answer::Saved)
+    }
+
+    fn existing(&mut self, chain: ChainKey) -> Result<Chain> {
+        let removed = || Error::Invalid("The chain was removed meanwhile.".into());
+        self.transaction.chain(ChainBy::Key(chain))?.ok_or_else(removed)
+    }
+
+    fn create(&mut self, name: Option<&str>, continues: Option<ArtifactId>) -> Result<Chain> {
+        let id = ChainId(self.env.random() as u64);
+        let project = &self.context.scope.project;
+        Ok(self.transaction.create_chain(&NewChain { id, project, name, continues })?)
+    }
+
+    fn append(&mut self, chain: &mut Chain, body: Body) -> Result<Entry> {
+        check_room(chain, &body)?;
+        let entry = Entry {
+            position: chain.head.last.next(),
+            at: self.env.now(),
+            author: self.context.author.clone(),
+            body,
+        };
+        chain.head.apply(&entry);
+        self.transaction.append(chain, std::slice::from_ref(&entry))?;
+        Ok(entry)
+    }
+
+    /// Where the author's last entry in a chain stands, if this call equals it.
+    fn retried_in(&self, chain: &Chain, digest: &Digest) -> Option<Position> {
+        let tip = chain.head.tip(&self.context.author);
+        tip.filter(|tip| tip.digest == *digest).map(|tip| tip.position)
+    }
+
+    /// The caller's last entry and its chain, if this call equals it.
+    fn retried_by_caller(&mut self, digest: &Digest) -> Result<Option<(Chain, Position)>> {
+        let Some(place) = self.caller.last_call_if(digest) else { return Ok(None) };
+        let chain = self.transaction.chain(ChainBy::Key(place.chain))?;
+        Ok(chain.map(|chain| (chain, place.position)))
+    }
+
+    /// Adds the notices that any step or conclusion can earn, and says whether to brake.
+    fn review(
+        &mut self,
+        said: &str,
+        is_retry: bool,
+        was_redacted: bool,
+        notices: &mut Vec<Notice>,
+    ) -> bool {
+        if was_redacted {
+            notices.push(
+                NoticeKind::Redacted.says(
+                    "A credential was masked before this was saved. Refer to secrets by name.",
+                ),
+            );
+        }
+        let times = self.caller.brake.observe(said);
+        if times >= WARN_AT {
+            let advice = if times >= BRAKE_AT {
+                "Stop thinking now: no next step is needed. Answer with what you have, or ask the user."
+            } else {
+                "Thinking it again will not help. Act on it, try something different, or conclude."
+            };
+            let message = format!("You have sent nearly the same {times} times. {advice}");
+            notices.push(NoticeKind::Repeat.says(message));
+        } else if is_retry {
+            notices.push(NoticeKind::Repeat.says("This was already saved, and is kept once."));
+        }
+        times >= BRAKE_AT
+    }
+}
+
+pub(crate) fn check_room(chain: &Chain, body: &Body) -> Result<()> {
+    let (held, limit, what) = match body {
+        _ if chain.head.last.0 >= limits::ENTRIES_PER_CHAIN => {
+            (chain.head.last.0, limits::ENTRIES_PER_CHAIN, "entries")
+        }
+        Body::Step(_) => (chain.head.steps, limits::STEPS_PER_CHAIN, "steps"),
+        Body::Conclusion(_) => (chain.head.conclusions, limits::STEPS_PER_CHAIN, "conclusions"),
+        Body::Outcome(_) | Body::Upload(_) => return Ok(()),
+    };
+    if held < limit {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "Chain {:?} has reached the limit of {limit} {what}. Go on in a new chain: send step 1 with no chainId.",
+        chain.handle()
+    )))
+}

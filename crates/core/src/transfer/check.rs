@@ -1,0 +1,70 @@
+//! Holds an imported entry to what the rules would have written.
+
+use crate::model::{Body, Entry, Head, Pointer, Position};
+use crate::{limits, secrets, text};
+
+/// Masks credentials, as for any text that is stored.
+pub fn mask(entry: &mut Entry) {
+    let texts = match &mut entry.body {
+        Body::Step(step) => {
+            if let Some(call) = &mut step.tool_call {
+                call.parameters.values_mut().for_each(|value| _ = secrets::mask_json(value));
+            }
+            let labels = [&mut step.next_step, &mut step.decided, &mut step.ruled_out];
+            labels.into_iter().flatten().chain([&mut step.text]).collect()
+        }
+        Body::Conclusion(conclusion) => vec![&mut conclusion.title, &mut conclusion.text],
+        Body::Outcome(outcome) => {
+            outcome.content.iter_mut().for_each(|block| _ = secrets::mask_json(block));
+            outcome.error.iter_mut().collect()
+        }
+        Body::Upload(_) => Vec::new(),
+    };
+    texts.into_iter().for_each(|text| _ = secrets::mask(text));
+}
+
+/// `head` is the chain before the entry.
+pub fn entry(head: &Head, entry: &Entry) -> Result<(), String> {
+    let points_back = |to: Position| {
+        let is_earlier = (Position::FIRST..entry.position).contains(&to);
+        ensure(is_earlier, "it points at an entry that does not come before it")
+    };
+    name("author", &entry.author)?;
+    match &entry.body {
+        Body::Step(step) => {
+            long_text(&step.text)?;
+            ensure(step.number.0 > 0, "number must be 1 or more")?;
+            step.branch.iter().try_for_each(|branch| name("branch", branch))?;
+            let pointers = [step.revises, step.branch_from].into_iter().flatten();
+            pointers.filter_map(|Pointer { position, .. }| position).try_for_each(points_back)
+        }
+        Body::Conclusion(conclusion) => {
+            long_text(&conclusion.text)?;
+            ensure(conclusion.title.chars().count() <= limits::NAME_CHARS, "title is too long")?;
+            ensure(
+                conclusion.step_count == head.steps,
+                "step_count is not the number of steps before it",
+            )
+        }
+        Body::Outcome(outcome) => points_back(outcome.step),
+        Body::Upload(upload) => {
+            name("remote_id", &upload.remote_id).and(points_back(upload.conclusion))
+        }
+    }
+}
+
+pub fn name(field: &str, value: &str) -> Result<(), String> {
+    let is_clean = !value.is_empty() && text::line(value, limits::NAME_CHARS) == value;
+    ensure(is_clean, &format!("{field} must be one line of 1 to {} characters", limits::NAME_CHARS))
+}
+
+/// Masking can lengthen a text that was within the limit, and its export must still import.
+fn long_text(text: &str) -> Result<(), String> {
+    ensure(!text.trim().is_empty(), "text is blank")?;
+    let is_masked = text.contains("[redacted") || text.contains("[REDACTED");
+    ensure(text.len() <= limits::TEXT_BYTES || is_masked, "text is over the limit of 1 MiB")
+}
+
+fn ensure(holds: bool, problem: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(problem.to_owned()) }
+}

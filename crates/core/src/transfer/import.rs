@@ -1,0 +1,167 @@
+//! Reads an export into a transaction, a line at a time. On any error, drop the transaction.
+
+use super::{FORMAT, Header, check};
+use crate::model::{Chain, ChainId, Entry, MarkKind, Position, Project};
+use crate::rules::check_room;
+use crate::store::{ChainBy, MarkBy, NewChain, PAGE_BYTES, Transaction};
+use crate::{Error, Result, limits, text};
+
+#[derive(Debug, Default, Clone, PartialEq, Eq)]
+pub struct Imported {
+    /// Chains that are new or have grown.
+    pub chains: u64,
+    pub entries: u64,
+    /// Chains that were already there in full.
+    pub unchanged: u64,
+    /// Chains that were already there, and stay in another project.
+    pub elsewhere: u64,
+    /// Names that another chain holds, each with the name given instead.
+    pub renamed: Vec<(String, String)>,
+}
+
+pub struct Importer<'a> {
+    transaction: &'a mut dyn Transaction,
+    project: &'a Project,
+    current: Option<Incoming>,
+    imported: Imported,
+}
+
+/// The chain whose entries are being read.
+struct Incoming {
+    chain: Chain,
+    stored: Position,
+    read: Position,
+    expected: Position,
+    unsaved: Vec<Entry>,
+    unsaved_bytes: usize,
+}
+
+impl<'a> Importer<'a> {
+    pub fn new(transaction: &'a mut dyn Transaction, project: &'a Project) -> Self {
+        Self { transaction, project, current: None, imported: Imported::default() }
+    }
+
+    /// Takes the next line that is not blank.
+    pub fn line(&mut self, line: &str) -> Result<()> {
+        let Some(mut incoming) = self.current.take() else { return self.header(line) };
+        let entry = parse(
+            line,
+            &format!("entry {} of chain {}", incoming.read.next().0, incoming.chain.id),
+        )?;
+        self.entry(&mut incoming, entry)?;
+        incoming.unsaved_bytes += line.len();
+        let is_whole = incoming.read == incoming.expected;
+        if !incoming.unsaved.is_empty() && (is_whole || incoming.unsaved_bytes > PAGE_BYTES) {
+            self.save(&mut incoming)?;
+        }
+        self.current = (!is_whole).then_some(incoming);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Imported> {
+        match self.current {
+            None => Ok(self.imported),
+            Some(Incoming { chain, read, expected, .. }) => Err(Error::Invalid(format!(
+                "the file ends after {} of the {} entries of chain {}",
+                read.0, expected.0, chain.id
+            ))),
+        }
+    }
+
+    fn header(&mut self, line: &str) -> Result<()> {
+        let format = parse::<serde_json::Value>(line, "a chain's header")?["seqthink"].as_u64();
+        if let Some(format) = format.filter(|&format| format > FORMAT.into()) {
+            return Err(Error::Invalid(format!(
+                "a newer seqthink wrote it (format {format}); upgrade"
+            )));
+        }
+        let header: Header = parse(line, "a chain's header")?;
+        let expected = Position(header.entries);
+        if !(1..=limits::ENTRIES_PER_CHAIN).contains(&header.entries) {
+            return Err(Error::Invalid(format!(
+                "a chain has 1 to {} entries",
+                limits::ENTRIES_PER_CHAIN
+            )));
+        }
+        let chain = match self.transaction.chain(ChainBy::Id(header.chain))? {
+            Some(chain) => chain,
+            None => self.create(header)?,
+        };
+        let stored = chain.head.last;
+        self.imported.chains += u64::from(expected > stored);
+        self.imported.unchanged += u64::from(expected <= stored);
+        self.imported.elsewhere += u64::from(chain.project != self.project.id);
+        let (read, unsaved) = (Position(0), Vec::new());
+        self.current = Some(Incoming { chain, stored, read, expected, unsaved, unsaved_bytes: 0 });
+        Ok(())
+    }
+
+    fn create(&mut self, Header { chain: id, mut name, continues, .. }: Header) -> Result<Chain> {
+        if let Some(wanted) = &mut name {
+            check::name("name", wanted).map_err(Error::Invalid)?;
+            if wanted.parse::<ChainId>().is_ok() {
+                return Err(Error::Invalid("name must not be shaped like a chain id".into()));
+            }
+            if self.transaction.chain(ChainBy::Name(&self.project.id, wanted))?.is_some() {
+                let given = format!("{}-{id}", text::line(wanted, 200));
+                self.imported.renamed.push((std::mem::replace(wanted, given.clone()), given));
+            }
+        }
+        let new = NewChain { id, project: self.project, name: name.as_deref(), continues };
+        Ok(self.transaction.create_chain(&new)?)
+    }
+
+    fn entry(&mut self, incoming: &mut Incoming, mut entry: Entry) -> Result<()> {
+        incoming.read = incoming.read.next();
+        let (id, position) = (incoming.chain.id, incoming.read.0);
+        if entry.position != incoming.read {
+            return Err(Error::Invalid(format!(
+                "position is {} where {position} is due",
+                entry.position.0
+            )));
+        }
+        if entry.position <= incoming.stored {
+            let stored = self.transaction.entry(incoming.chain.place(entry.position))?;
+            if stored.as_ref() != Some(&entry) {
+                check::mask(&mut entry);
+            }
+            let differs =
+                || format!("entry {position} of chain {id} differs from the one in this store");
+            return if stored == Some(entry) { Ok(()) } else { Err(Error::Invalid(differs())) };
+        }
+        check::entry(&incoming.chain.head, &entry).map_err(Error::Invalid)?;
+        check_room(&incoming.chain, &entry.body)?;
+        check::mask(&mut entry);
+        if let Some(conclusion) = entry.conclusion() {
+            self.save(incoming)?;
+            let artifact = conclusion.artifact.to_string();
+            if !self
+                .transaction
+                .marks(MarkKind::Artifact, MarkBy::LabelPrefix(&artifact), 1)?
+                .is_empty()
+            {
+                return Err(Error::Invalid(format!(
+                    "artifact {artifact} is already another conclusion's"
+                )));
+            }
+        }
+        incoming.chain.head.apply(&entry);
+        incoming.unsaved.push(entry);
+        Ok(())
+    }
+
+    fn save(&mut self, incoming: &mut Incoming) -> Result<()> {
+        self.transaction.append(&incoming.chain, &incoming.unsaved)?;
+        self.imported.entries += incoming.unsaved.len() as u64;
+        incoming.unsaved.clear();
+        incoming.unsaved_bytes = 0;
+        Ok(())
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(line: &str, what: &str) -> Result<T> {
+    serde_json::from_str(line).map_err(|error| {
+        let cause = error.to_string().replace(" at line 1 column ", " at column ");
+        Error::Invalid(format!("expected {what}: {}", text::line(&cause, 300)))
+    })
+}

@@ -1,0 +1,48 @@
+//! The lossless export format, JSON Lines: a header line for each chain, then a line for each entry.
+//!
+//! A file names no project, so chains land in the project that imports them.
+
+mod check;
+mod import;
+
+use serde::{Deserialize, Serialize};
+
+pub use import::{Imported, Importer};
+
+use crate::model::{ArtifactId, ChainId, Position};
+use crate::read::{Target, Walk};
+use crate::store::{StoreError, Transaction};
+use crate::text;
+
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Header {
+    seqthink: u32,
+    chain: ChainId,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    continues: Option<ArtifactId>,
+    /// How many entry lines follow, so that a file which was cut short is noticed.
+    entries: u32,
+}
+
+/// Hands `write_line` each line of a chain or artifact, without its line break.
+pub fn export<E: From<StoreError>>(
+    transaction: &mut dyn Transaction,
+    target: &Target,
+    mut write_line: impl FnMut(&str) -> Result<(), E>,
+) -> Result<(), E> {
+    let chain = target.chain();
+    write_line(&text::json(&Header {
+        seqthink: FORMAT,
+        chain: chain.id,
+        name: chain.name.clone(),
+        continues: chain.continues,
+        entries: target.end().0,
+    }))?;
+    Walk::new(target, Position::FIRST)
+        .each(transaction, |note| write_line(&text::json(&note.entry)))
+}

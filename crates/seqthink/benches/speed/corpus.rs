@@ -1,0 +1,86 @@
+//! Seeded text with a natural spread of words, and stores filled with it.
+
+use std::io::{BufWriter, Write};
+
+use serde_json::json;
+
+use crate::support::Sandbox;
+
+const COMMON: &str = "the of to and a in is it that for on with this so but not when after because \
+    request test cache query build error server file config user timeout index queue worker token \
+    fails returns shows check change call slow missing retry lock memory thread migration deploy";
+const VOCABULARY: f64 = 50_000.0;
+
+pub struct Corpus {
+    random: fastrand::Rng,
+    common: Vec<&'static str>,
+}
+
+impl Corpus {
+    pub fn new(seed: u64) -> Self {
+        Self { random: fastrand::Rng::with_seed(seed), common: COMMON.split_whitespace().collect() }
+    }
+
+    /// Ranks follow Zipf's law: real words first, then made-up ones.
+    fn word(&mut self) -> String {
+        let rank = VOCABULARY.powf(self.random.f64()) as usize - 1;
+        self.common.get(rank).map_or_else(
+            || {
+                let mut letters = fastrand::Rng::with_seed(rank as u64);
+                let mut pick =
+                    |from: &str| letters.choice(from.chars().collect::<Vec<_>>()).unwrap();
+                (0..2 + rank % 3).flat_map(|_| [pick("bcdfghklmnprstvw"), pick("aeiou")]).collect()
+            },
+            |word| (*word).to_owned(),
+        )
+    }
+
+    pub fn phrase(&mut self, words: usize) -> String {
+        (0..words).map(|_| self.word()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Sentences of about this many characters in all.
+    pub fn text(&mut self, characters: usize) -> String {
+        let mut text = String::new();
+        while text.len() < characters {
+            let words = self.random.usize(6..20);
+            text += &(self.phrase(words) + ". ");
+        }
+        text
+    }
+
+    /// Imports chains named `{name}-0` and up. One step in ten has a decision, and one in
+    /// `steps_per_dead_end` a dead end.
+    pub fn fill(
+        &mut self,
+        sandbox: &Sandbox,
+        name: &str,
+        chains: u32,
+        steps: u32,
+        steps_per_dead_end: u32,
+    ) {
+        let path = sandbox.path("fill.jsonl");
+        let mut file = BufWriter::new(std::fs::File::create(&path).unwrap());
+        for chain in 0..chains {
+            let id = format!("ch_{:016x}", self.random.u64(..));
+            let header = json!({ "seqthink": 1, "chain": id, "name": format!("{name}-{chain}"), "entries": steps });
+            writeln!(file, "{header}").unwrap();
+            for number in 1..=steps {
+                let mut step = json!({
+                    "position": number, "at": "2026-01-01T00:00:00Z", "author": "bench", "kind": "step",
+                    "number": number, "total": steps, "text": self.text(300), "next_needed": true,
+                });
+                if number % 10 == 5 {
+                    step["decided"] = self.phrase(6).into();
+                }
+                if (chain * steps + number).is_multiple_of(steps_per_dead_end) {
+                    step["ruled_out"] = self.phrase(7).into();
+                }
+                writeln!(file, "{step}").unwrap();
+            }
+        }
+        file.flush().unwrap();
+        sandbox.run(&["import", path.to_str().unwrap()]);
+        std::fs::remove_file(path).unwrap();
+    }
+}

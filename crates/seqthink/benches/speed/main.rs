@@ -1,0 +1,45 @@
+//! Benchmarks that drive whole processes. Run them with `scripts/bench`; see docs/performance.md.
+
+#![expect(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a benchmark fails by panicking"
+)]
+
+#[path = "../../tests/cli/support/mod.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod support;
+
+mod corpus;
+mod hooks;
+mod http;
+mod measure;
+mod peers;
+mod scale;
+mod upstream;
+mod viewer;
+
+const BENCHMARKS: [(&str, fn()); 6] = [
+    ("peers", peers::run),
+    ("scale", scale::run),
+    ("upstream", upstream::run),
+    ("hooks", hooks::run),
+    ("http", http::run),
+    ("viewer", viewer::run),
+];
+
+fn main() {
+    // `cargo test --all-targets` runs this too, but without `--bench`.
+    let (flags, chosen): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|it| it.starts_with('-'));
+    let names = BENCHMARKS.map(|(name, _)| name);
+    assert!(chosen.iter().all(|name| names.contains(&name.as_str())), "choose from {names:?}");
+    for (name, run) in BENCHMARKS {
+        if flags.contains(&"--bench".into()) && (chosen.is_empty() || chosen.contains(&name.into()))
+        {
+            println!("\n## {name}\n");
+            run();
+        }
+    }
+}

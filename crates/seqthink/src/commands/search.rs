@@ -1,0 +1,55 @@
+//! `seqthink search`.
+
+use anyhow::Result;
+use seqthink_core::answer::Answer;
+use seqthink_core::dialect::{self, Dialect};
+use seqthink_core::{limits, search};
+
+use crate::settings::Settings;
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Plain words, identifiers or error codes
+    #[arg(required = true, allow_negative_numbers = true)]
+    query: Vec<String>,
+    /// How many results to give, up to 100
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=limits::SEARCH_RESULTS as i64))]
+    limit: u16,
+    /// Search every project in the store
+    #[arg(long)]
+    all_projects: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, settings: &Settings) -> Result<()> {
+    let project = (!args.all_projects).then(|| settings.project().id);
+    let mut store = settings.open_existing_store()?;
+    let mut hits =
+        search::search(&mut *store, project.as_ref(), &args.query.join(" "), args.limit.into())?;
+    if args.all_projects {
+        // A name finds its chain only from within its own project.
+        hits.iter_mut().for_each(|hit| hit.chain.name = None);
+    }
+    if args.json {
+        let projects: Vec<_> = hits.iter().map(|hit| hit.chain.project.0.clone()).collect();
+        let mut reply = dialect::reply(&Answer::Found(hits), Dialect::default());
+        for (at, project) in projects.into_iter().enumerate() {
+            reply["results"][at]["project"] = project.into();
+        }
+        return Ok(terminal::print_json(&reply)?);
+    }
+    if hits.is_empty() {
+        anstream::eprintln!("Nothing matches.");
+    }
+    for hit in hits {
+        let step = hit.step.map(|number| format!(" step {number}")).unwrap_or_default();
+        let project =
+            if args.all_projects { format!(" in {}", hit.chain.project) } else { String::new() };
+        let (chain, title) = (hit.chain.handle(), &hit.chain.head.title);
+        terminal::print(&format!("{chain}{step}{project}: {title}\n    {}", hit.snippet))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! `seqthink serve`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(
+    _: Args,
+    _: &crate::settings::Settings,
+    _: &crate::upstream::Options,
+) -> anyhow::Result<()> {
+    anyhow::bail!("this command is not built yet")
+}

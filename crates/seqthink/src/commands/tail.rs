@@ -1,0 +1,8 @@
+//! `seqthink tail`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args, _: &crate::settings::Settings) -> anyhow::Result<()> {
+    anyhow::bail!("this command is not built yet")
+}

@@ -1,0 +1,115 @@
+//! Lists the tools, and takes one call from its arguments to its reply.
+
+use std::sync::Arc;
+
+use anyhow::bail;
+use rmcp::RoleServer;
+use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
+use rmcp::service::RequestContext;
+use seqthink_core::call::Call;
+use seqthink_core::dialect::{self, Dialect, Parsed, Tool, ToolSpec};
+use seqthink_core::{Error, Request, Result};
+use serde_json::Value;
+
+use super::Ticket;
+use crate::settings::Settings;
+use crate::upstream::{self, Upstream};
+use crate::zerodb::{self, ZeroDb};
+
+/// The step tool's dialect, and what the tools may reach beyond the store.
+#[derive(Default)]
+pub struct Toolbox {
+    pub dialect: Dialect,
+    pub upstream: Option<Arc<Upstream>>,
+    pub zerodb: Option<Arc<ZeroDb>>,
+}
+
+impl Toolbox {
+    pub fn load(settings: &Settings, options: &upstream::Options) -> anyhow::Result<Self> {
+        let upstream = Upstream::load(settings, options)?.map(Arc::new);
+        let dialect = match (settings.dialect()?, &upstream) {
+            (chosen, None) => chosen.unwrap_or_default(),
+            (None | Some(Dialect::Interleaved), Some(_)) => Dialect::Interleaved,
+            (Some(other), Some(_)) => {
+                bail!(
+                    "only the interleaved dialect runs tools; leave out --dialect {}",
+                    other.name()
+                )
+            }
+        };
+        Ok(Self { dialect, upstream, zerodb: ZeroDb::load(settings)?.map(Arc::new) })
+    }
+
+    /// Without what another project's settings do not allow.
+    pub fn within(&self, settings: &Settings, launched: &Settings) -> anyhow::Result<Self> {
+        let has_same_upstream = settings.upstream()? == launched.upstream()?;
+        Ok(Self {
+            dialect: self.dialect,
+            upstream: self.upstream.clone().filter(|_| has_same_upstream),
+            zerodb: self.zerodb.clone().filter(|_| settings.zerodb()),
+        })
+    }
+
+    pub fn list(&self) -> Vec<rmcp::model::Tool> {
+        dialect::tools(self.dialect).into_iter().map(|spec| self.describe(spec)).collect()
+    }
+
+    /// Our own store is no part of the user's world, and plan modes refuse tools that are not
+    /// read-only. A tool that reaches further never claims to be.
+    fn describe(&self, mut spec: ToolSpec) -> rmcp::model::Tool {
+        let hints = ToolAnnotations::new()
+            .read_only(true)
+            .idempotent(spec.is_idempotent())
+            .open_world(false);
+        let hints = match (spec.tool, &self.upstream, &self.zerodb) {
+            (Tool::Step(_), Some(upstream), _) => {
+                upstream.describe(&mut spec);
+                hints.read_only(false).destructive(true).open_world(true)
+            }
+            (Tool::Conclude, _, Some(_)) => {
+                hints.read_only(false).destructive(false).open_world(true)
+            }
+            (Tool::Resume, _, Some(_)) => hints.open_world(true),
+            _ => hints,
+        };
+        // Claude Code otherwise hides the tool until the model searches for it.
+        let meta = JsonObject::from_iter([("anthropic/alwaysLoad".into(), true.into())]);
+        rmcp::model::Tool::new(spec.tool.name(), spec.description, spec.input_schema)
+            .with_annotations(hints)
+            .with_meta(MetaObject(meta))
+    }
+}
+
+/// Queues the call before its first `await`, which keeps pipelined calls in order.
+pub async fn call(
+    Ticket { mut context, service, tools, is_read_only }: Ticket,
+    tool: Tool,
+    arguments: JsonObject,
+    mcp: &RequestContext<RoleServer>,
+) -> Result<Value> {
+    let Parsed { call, dialect, caller, tool_request } = dialect::parse(tool, arguments)?;
+    if is_read_only && call.writes() {
+        return Err(Error::Invalid("This token is read-only: it can resume and search.".into()));
+    }
+    let thread = mcp.meta.get("threadId").and_then(Value::as_str);
+    if let Some(agent) = caller.as_deref().or(thread) {
+        context.caller = Some(format!("{}/{agent:.256}", context.caller.unwrap_or_default()));
+    }
+    let request = Request { context, call };
+    if let (Tool::Step(Dialect::Interleaved), Some(upstream), Some(wanted)) =
+        (tool, &tools.upstream, tool_request)
+    {
+        return upstream.step(&service, request, wanted, mcp.ct.clone()).await;
+    }
+    match (&request.call, &tools.zerodb) {
+        (Call::Conclude(_), Some(zerodb)) => zerodb.conclude(&service, request).await,
+        (Call::Resume(_), Some(zerodb)) => zerodb.resume(&service, request).await,
+        _ => {
+            let mut reply = dialect::reply(&service.call(request).await?, dialect);
+            if tool == Tool::Conclude {
+                zerodb::say_if_local_only(&mut reply);
+            }
+            Ok(reply)
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Reads one message for rmcp, which by itself leaves some bad ones unanswered.
+
+use std::borrow::Cow;
+
+use rmcp::ErrorData;
+use rmcp::model::{
+    CallToolRequest, CallToolResult, ClientJsonRpcMessage, ContentBlock, JsonObject,
+    JsonRpcRequest, RequestId, ServerJsonRpcMessage, ServerResult,
+};
+use seqthink_core::{limits, text};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// The answer to a message that cannot be passed on; `None` where none is due.
+pub type Refusal = Option<Value>;
+
+pub fn read(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Refusal> {
+    let mut message = parse(bytes)?;
+    let id = RequestId::deserialize(&message["id"]).ok();
+    let is_request = message.get("id").is_some() && message.get("method").is_some();
+    if is_request && id.is_none() {
+        return Err(error(
+            None,
+            ErrorData::invalid_request("The id must be a string or an integer.", None),
+        ));
+    }
+    if is_request && message["method"] == "tools/call" {
+        return tool_call(message).map_err(|why| error(id, ErrorData::invalid_params(why, None)));
+    }
+    if let Some(message) =
+        message.as_object_mut().filter(|it| it.get("params").is_some_and(Value::is_null))
+    {
+        message.remove("params");
+    }
+    let is_notification = message["method"].is_string() && !is_request;
+    serde_json::from_value(message).map_err(|_| {
+        let invalid = ErrorData::invalid_request(
+            "Send one JSON-RPC 2.0 message a line, and no batches.",
+            None,
+        );
+        if is_notification { None } else { error(id, invalid) }
+    })
+}
+
+/// The answer to a message past the limit, of which only the outline was kept.
+pub fn too_long(outline: &Outline) -> Refusal {
+    let why = format!(
+        "The message is over the limit of {} MiB, and nothing of it was saved. A thought or a \
+         conclusion can hold 1 MiB of text; split it into several steps.",
+        limits::MESSAGE_BYTES >> 20
+    );
+    match outline.id_and_method() {
+        (Some(id), method) if method == "tools/call" => {
+            let result =
+                ServerResult::CallToolResult(CallToolResult::error(vec![ContentBlock::text(why)]));
+            Some(json!(ServerJsonRpcMessage::response(result, id)))
+        }
+        (id, _) => error(id, ErrorData::invalid_request(why, None)),
+    }
+}
+
+/// JSON as hosts send it, which may hold text that was cut inside a character.
+pub fn parse(bytes: &[u8]) -> Result<Value, Refusal> {
+    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
+    let text = text.trim_start_matches('\u{feff}');
+    let parsed = serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&without_lone_surrogates(text)));
+    parsed.map_err(|cause| {
+        let mut outline = Outline::default();
+        outline.add(text.as_bytes());
+        let why = format!("The message is not valid JSON: {cause}.");
+        error(outline.id_and_method().0, ErrorData::parse_error(why, None))
+    })
+}
+
+/// Typed directly, which is several times faster than trying each kind of request in turn.
+fn tool_call(mut message: Value) -> Result<ClientJsonRpcMessage, String> {
+    let arguments = message
+        .get_mut("params")
+        .and_then(Value::as_object_mut)
+        .and_then(|it| it.remove("arguments"));
+    let mut call: JsonRpcRequest<CallToolRequest> = serde_json::from_value(message)
+        .map_err(|cause| format!("Bad tools/call: {}.", text::line(&cause.to_string(), 200)))?;
+    call.request.params.arguments = self::arguments(arguments.unwrap_or_default())?;
+    Ok(ClientJsonRpcMessage::request(call.request.into(), call.id))
+}
+
+/// A tool call's arguments, which may be null or arrive as a JSON string.
+pub fn arguments(sent: Value) -> Result<Option<JsonObject>, String> {
+    match sent {
+        Value::Null => Ok(None),
+        Value::Object(arguments) => Ok(Some(arguments)),
+        other => {
+            (other.as_str().and_then(|text| serde_json::from_str(text).ok())).ok_or_else(|| {
+                "arguments must be an object, such as {\"thought\": \"...\"}.".to_owned()
+            })
+        }
+    }
+}
+
+/// JSON-RPC wants a null id where the request's cannot be read.
+fn error(id: Option<RequestId>, error: ErrorData) -> Refusal {
+    let mut answer = json!(ServerJsonRpcMessage::error(error, id.clone()));
+    answer["id"] = json!(id);
+    Some(answer)
+}
+
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut repaired, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        repaired.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (length, is_lone) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
+            (Some(0xd800..=0xdfff), _) => (6, true),
+            _ => (rest.ceil_char_boundary(2), false),
+        };
+        repaired.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
+        rest = &rest[length..];
+    }
+    repaired + rest
+}
+
+/// The top level of a message with everything nested left out: enough to answer one that is too
+/// long or too deep to parse. Clients put the id first or last.
+#[derive(Default)]
+pub struct Outline {
+    top: Vec<u8>,
+    depth: usize,
+    is_in_string: bool,
+    is_escaped: bool,
+}
+
+impl Outline {
+    const BYTES: usize = 4096;
+
+    pub fn add(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            let depth_before = self.depth;
+            match byte {
+                _ if self.is_escaped => self.is_escaped = false,
+                b'"' => self.is_in_string = !self.is_in_string,
+                _ if self.is_in_string => self.is_escaped = byte == b'\\',
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            if depth_before.min(self.depth) <= 1 && self.top.len() < Self::BYTES {
+                self.top.push(byte);
+            }
+        }
+    }
+
+    fn id_and_method(&self) -> (Option<RequestId>, Value) {
+        let top: Value = serde_json::from_slice(&self.top).unwrap_or_default();
+        (RequestId::deserialize(&top["id"]).ok(), top["method"].clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_utf16_text_is_read_as_its_lossy_form(
+            units in prop::collection::vec(prop_oneof![0xd7feu16..0xe002, Just(0x5c), Just(0x75)], 0..8),
+        ) {
+            let escape = |&unit: &u16| if unit == 0x5c { "\\\\".into() } else { format!("\\u{unit:04x}") };
+            let json = format!("\"{}\"", units.iter().map(escape).collect::<String>());
+            prop_assert_eq!(parse(json.as_bytes()), Ok(String::from_utf16_lossy(&units).into()));
+        }
+
+        #[test]
+        fn the_outline_finds_the_id_behind_any_params(text in "[\"\\\\{}\\[\\]a]{0,20}", cut in 0..40usize) {
+            let message = json!({ "params": { "id": 1, "a": [text] }, "id": 7 }).to_string();
+            let mut outline = Outline::default();
+            message.as_bytes().chunks(cut + 1).for_each(|chunk| outline.add(chunk));
+            prop_assert_eq!(outline.id_and_method().0, Some(RequestId::Number(7)));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Chains drawn and written for people.

@@ -1,0 +1,1 @@
+//! Registers seqthink in each host's configuration.

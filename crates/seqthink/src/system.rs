@@ -1,0 +1,84 @@
+//! The clock, randomness and private files: what core leaves to the machine.
+
+use std::fs::DirBuilder;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use etcetera::BaseStrategy;
+use seqthink_core::context::Env;
+use seqthink_core::model::Timestamp;
+
+pub struct SystemEnv;
+
+impl Env for SystemEnv {
+    fn now(&mut self) -> Timestamp {
+        now()
+    }
+
+    fn random(&mut self) -> u128 {
+        // A version 4 UUID fixes six bits, none of which survives this in both halves.
+        let bits = uuid::Uuid::new_v4().as_u128();
+        bits ^ bits >> 64
+    }
+}
+
+pub fn now() -> Timestamp {
+    Timestamp(jiff::Timestamp::now().as_millisecond())
+}
+
+/// Where the default store and other local state live.
+pub fn data_folder() -> Result<PathBuf> {
+    Ok(base_folders()?.data_dir().join("seqthink"))
+}
+
+pub fn config_folder() -> Result<PathBuf> {
+    Ok(base_folders()?.config_dir().join("seqthink"))
+}
+
+pub fn home_folder() -> Result<PathBuf> {
+    Ok(base_folders()?.home_dir().to_owned())
+}
+
+fn base_folders() -> Result<impl BaseStrategy> {
+    etcetera::choose_base_strategy().context("cannot find the home folder; set HOME")
+}
+
+/// Makes a folder and its missing parents, for their owner alone.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut folder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+    folder.recursive(true).create(path)
+}
+
+/// Replaces a file in one step, so that neither a reader nor a crash finds half of it.
+///
+/// A link is written through, and a file that exists keeps its permissions. A new one is for its
+/// owner alone.
+pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    create_private_folder(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
+
+/// A text file as people save it, or `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    match std::fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').to_owned())),
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) =>
+        {
+            Ok(None)
+        }
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", path.display())),
+    }
+}

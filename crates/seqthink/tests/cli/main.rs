@@ -1,0 +1,30 @@
+//! Tests that run the real binary. They are one program, so that it is linked once.
+
+#![expect(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    reason = "a test fails by panicking"
+)]
+
+mod support;
+
+mod brief;
+mod chain_choice;
+mod commands;
+mod dialects;
+mod durability;
+mod hooks;
+mod http;
+mod notices;
+mod projects;
+mod protocol;
+mod render;
+mod resume;
+mod schemas;
+mod settings;
+mod setup;
+mod transfer;
+mod upstream;
+mod viewer;
+mod zerodb;
