@@ -1,0 +1,230 @@
+//! Tells a text that is said again from one that says something new in the same mould.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use rustc_hash::FxHasher;
+
+use super::CYCLE;
+use crate::words::{self, Word};
+
+/// A text of fewer words is too short for any change to be slight.
+const SENTENCE_WORDS: usize = 6;
+/// Words kept from each end of a long text. What lies between must be the same.
+const END_WORDS: usize = 256;
+/// Texts that differ in more words than this, of whatever kind, are different.
+const MOST_CHANGES: usize = 8;
+
+#[derive(Debug)]
+pub struct Wording {
+    tokens: Vec<Token>,
+    /// The words that made this text differ from those before it.
+    fresh: Vec<u32>,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Token {
+    hash: u32,
+    kind: Kind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// Says nothing by changing: `again`, `the`, or the number of an attempt.
+    Filler,
+    Plain,
+    /// Makes the text new by changing: a file, an identifier, a measurement or a verdict.
+    Telling,
+}
+
+impl Wording {
+    pub fn of(text: &str) -> Self {
+        let mut tokens = Vec::with_capacity(text.len().min(4096) / 4);
+        let mut words = words::words(text).peekable();
+        let mut before = None;
+        while let Some(word) = words.next() {
+            let kind = kind(before.as_ref(), &word, words.peek());
+            // An operator is part of what is said: `a < b` is not `a > b`.
+            let operator = word.gap.iter().find(|byte| b"<>=+*&|".contains(byte));
+            let letters = word.text.bytes().map(|byte| byte.to_ascii_lowercase());
+            let start = operator.map_or(0, |&byte| u32::from(byte));
+            let hash =
+                letters.fold(start, |hash, it| (hash ^ u32::from(it)).wrapping_mul(0x0100_0193));
+            tokens.push(Token { hash, kind });
+            before = Some(word);
+        }
+        if tokens.is_empty() {
+            tokens.push(Token::telling(text.trim().bytes()));
+        } else if tokens.len() > 2 * END_WORDS {
+            let middle = END_WORDS..tokens.len() - END_WORDS;
+            let said = tokens[middle.clone()].iter().filter(|it| it.kind != Kind::Filler);
+            let summary = Token::telling(said.map(|token| token.hash));
+            tokens.splice(middle, [summary]);
+            tokens.shrink_to_fit();
+        }
+        Self { tokens, fresh: Vec::new() }
+    }
+
+    /// Which of the recent texts this one repeats.
+    pub fn compare(&mut self, recent: &[Option<Arc<Self>>; CYCLE]) -> [bool; CYCLE] {
+        let uses = |text: &Self, hash| text.tokens.iter().filter(|it| it.hash == hash).count();
+        let is_new =
+            |&hash: &u32| recent.iter().flatten().all(|it| uses(it, hash) < uses(self, hash));
+        let changes = recent.each_ref().map(|it| self.slight_change_from(it.as_ref()?));
+        let added = changes.iter().flatten().flatten().flat_map(|edit| plain(edit.added));
+        let fresh: Vec<_> = added.filter(is_new).collect();
+        // A new word where the last new word stood is the next item of a list.
+        let is_next_item = recent.iter().flatten().zip(&changes).any(|(earlier, edits)| {
+            edits.iter().flatten().any(|edit| {
+                plain(edit.added).next().is_some()
+                    && plain(edit.added).all(|it| fresh.contains(&it))
+                    && plain(edit.dropped).any(|it| earlier.fresh.contains(&it))
+            })
+        });
+        let is_repeat = changes.map(|edits| edits.is_some() && !is_next_item);
+        self.fresh = fresh;
+        is_repeat
+    }
+
+    fn slight_change_from<'a>(&'a self, earlier: &'a Self) -> Option<Vec<Edit<'a>>> {
+        let (old, new) = (earlier.tokens.as_slice(), self.tokens.as_slice());
+        let shorter = old.len().min(new.len());
+        let mut edits = Vec::new();
+        let (mut count, mut dropped, mut added) = (0, 0, 0);
+        for edit in (Edits { old, new }) {
+            count += edit.dropped.len() + edit.added.len();
+            if shorter < SENTENCE_WORDS
+                || count > MOST_CHANGES.min(shorter / 2 + 1)
+                || edit.dropped.iter().chain(edit.added).any(|it| it.kind == Kind::Telling)
+            {
+                return None;
+            }
+            dropped += plain(edit.dropped).count();
+            added += plain(edit.added).count();
+            edits.push(edit);
+        }
+        (dropped.max(added) <= (shorter / SENTENCE_WORDS).clamp(1, 2)).then_some(edits)
+    }
+}
+
+impl Token {
+    fn telling(items: impl Iterator<Item: Hash>) -> Self {
+        let mut hasher = FxHasher::default();
+        items.for_each(|item| item.hash(&mut hasher));
+        Self { hash: hasher.finish() as u32, kind: Kind::Telling }
+    }
+}
+
+fn plain(tokens: &[Token]) -> impl Iterator<Item = u32> {
+    tokens.iter().filter(|token| token.kind == Kind::Plain).map(|token| token.hash)
+}
+
+struct Edit<'a> {
+    dropped: &'a [Token],
+    added: &'a [Token],
+}
+
+/// Each stretch in which two texts differ. One that is not short takes in all the rest.
+struct Edits<'a> {
+    old: &'a [Token],
+    new: &'a [Token],
+}
+
+impl<'a> Iterator for Edits<'a> {
+    type Item = Edit<'a>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let same = self.old.iter().zip(self.new).take_while(|(a, b)| a.hash == b.hash).count();
+        let (old, new) = (&self.old[same..], &self.new[same..]);
+        if old.is_empty() && new.is_empty() {
+            return None;
+        }
+        let opening = |tokens: &[Token], at: usize| {
+            tokens.get(at..).map(|rest| [0, 1].map(|it| rest.get(it).map(|token| token.hash)))
+        };
+        let mut skips = (1..=MOST_CHANGES).flat_map(|sum| (0..=sum).map(move |it| (it, sum - it)));
+        let (dropped, added) = skips
+            .find(|&(a, b)| a <= old.len() && opening(old, a) == opening(new, b))
+            .unwrap_or((old.len(), new.len()));
+        (self.old, self.new) = (&old[dropped..], &new[added..]);
+        Some(Edit { dropped: &old[..dropped], added: &new[..added] })
+    }
+}
+
+fn kind(before: Option<&Word<'_>>, word: &Word<'_>, after: Option<&Word<'_>>) -> Kind {
+    let bytes = word.text.as_bytes();
+    let is_in_name = |word: &Word<'_>| word.is_joined() || word.gap == b"/";
+    if bytes.first().is_some_and(u8::is_ascii_digit) && is_counter(before, word, after) {
+        Kind::Filler
+    } else if is_in_name(word)
+        || after.is_some_and(is_in_name)
+        || word.gap.ends_with(b"`")
+        || bytes.iter().any(u8::is_ascii_digit)
+        || bytes.iter().skip(1).any(u8::is_ascii_uppercase) && word.text != "OK"
+    {
+        Kind::Telling
+    } else {
+        kind_of_word(&words::fold(word.text))
+    }
+}
+
+/// Whether a number counts the caller's own attempts or steps, as opposed to naming or measuring
+/// something: `Attempt 7`, `for the 7th time`, `7. …` or `… (7)`.
+fn is_counter(before: Option<&Word<'_>>, number: &Word<'_>, after: Option<&Word<'_>>) -> bool {
+    const COUNTED: [&str; 20] = [
+        "again",
+        "attempt",
+        "attempts",
+        "check",
+        "count",
+        "cycle",
+        "iteration",
+        "loop",
+        "pass",
+        "repeat",
+        "retries",
+        "retry",
+        "round",
+        "step",
+        "take",
+        "thought",
+        "tries",
+        "try",
+        "第",
+        "试",
+    ];
+    let is_among = |word: Option<&Word<'_>>, list: &[&str]| {
+        word.is_some_and(|word| list.iter().any(|it| it.eq_ignore_ascii_case(word.text)))
+    };
+    let is_set_off = number.gap.iter().any(|byte| b"([#".contains(byte)) || number.opens_sentence();
+    let is_total = before.is_some_and(|it| it.text.starts_with(|c: char| c.is_ascii_digit()))
+        && number.gap == b"/";
+    let is_decimal =
+        after.is_some_and(Word::is_joined) || number.is_joined() && !is_among(before, &COUNTED);
+    !is_decimal
+        && (is_total
+            || is_among(before, &COUNTED)
+            || is_among(before, &["number"])
+            || is_among(
+                after,
+                &["time", "times", "attempt", "attempts", "try", "tries", "次", "回"],
+            )
+            || before.is_none() && after.is_some_and(|it| it.gap != b" ")
+            || after.is_none() && is_set_off)
+}
+
+#[rustfmt::skip]
+fn kind_of_word(word: &str) -> Kind {
+    match word {
+        "no" | "not" | "never" | "none" | "t" | "cannot" | "true" | "false" | "passes" | "passed"
+        | "fails" | "failed" | "before" | "after" => Kind::Telling,
+        "again" | "still" | "now" | "once" | "more" | "one" | "time" | "yet" | "another" | "ok"
+        | "okay" | "hmm" | "wait" | "well" | "alright" | "right" | "let" | "maybe" | "perhaps"
+        | "need" | "must" | "want" | "try" | "trying" | "attempt" | "retry" | "think" | "sure"
+        | "check" | "recheck" | "verify" | "confirm" | "inspect" | "examine" | "review" | "look"
+        | "first" | "second" | "third" | "fourth" | "fifth" | "sixth" | "next" | "last" | "today"
+        | "further" | "anew" | "please" => Kind::Filler,
+        _ if words::is_stop_word(word) && word.len() > 1 || word.ends_with("ly") => Kind::Filler,
+        _ => Kind::Plain,
+    }
+}
