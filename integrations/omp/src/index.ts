@@ -1,0 +1,4 @@
+// `seqthink setup` writes the path here.
+const INSTALLED_BINARY: string = "";
+
+export const binary = INSTALLED_BINARY || "seqthink";
