@@ -1,0 +1,111 @@
+//! A sentence as words with their roles and clauses.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::lexicon::{self, Role};
+use crate::words::{self, Word};
+
+#[derive(Debug)]
+pub struct Token<'a> {
+    /// Folded.
+    pub text: Cow<'a, str>,
+    pub role: Role,
+    /// Whether it says anything of its own.
+    pub is_content: bool,
+    /// Where its word starts. The parts of an identifier share this.
+    pub word: usize,
+    pub clause: usize,
+    /// Whether a colon comes before it.
+    pub follows_colon: bool,
+    stem: OnceCell<String>,
+}
+
+impl Token<'_> {
+    pub fn stem(&self) -> &str {
+        self.stem.get_or_init(|| words::stem(&self.text).into_owned())
+    }
+
+    pub fn is_any(&self, list: &[&str]) -> bool {
+        list.contains(&&*self.text)
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.text.starts_with(|c: char| c.is_ascii_digit())
+    }
+
+    pub fn into_owned(self) -> Token<'static> {
+        Token { text: Cow::Owned(self.text.into_owned()), ..self }
+    }
+}
+
+/// Whether punctuation sets a word off from the clause before it.
+#[inline]
+pub fn opens_clause(word: &Word<'_>) -> bool {
+    word.gap != b" "
+        && (word.gap.contains(&b' ') && word.gap.iter().any(|byte| b",;:".contains(byte))
+            || [" (", " - ", " -- ", " –", " —", "—", "，", "、", "；", "："]
+                .iter()
+                .any(|mark| word.gap.starts_with(mark.as_bytes())))
+}
+
+pub fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::<Token<'_>>::with_capacity(text.len() / 4);
+    let mut clause = 0;
+    for word in words::words(text) {
+        clause += usize::from(opens_clause(&word) || word.opens_sentence());
+        for part in words::parts(word.text) {
+            let text = words::fold(part);
+            let role = match (&*text, tokens.last()) {
+                ("t" | "d" | "ll", _) if !matches!(word.gap, b"'" | [0xE2, 0x80, 0x99]) => {
+                    Role::Plain
+                }
+                ("of", Some(last)) if last.text == "instead" => Role::Not,
+                ("than", Some(last)) if last.text == "rather" => Role::Not,
+                ("longer", Some(last)) if last.text == "no" => Role::Not,
+                ("い", Some(last)) if last.text == "な" => Role::Not,
+                ("ん", Some(last)) if last.text == "せ" => Role::Not,
+                ("除", Some(last)) if last.text == "排" => Role::Not,
+                (text, _) => lexicon::role(text),
+            };
+            clause += usize::from(role == Role::Link);
+            let is_content = !words::is_stop_word(&text) && !lexicon::is_slight(&text);
+            let follows_colon = word.gap.starts_with(b": ");
+            tokens.push(Token {
+                text,
+                role,
+                is_content,
+                word: word.at,
+                clause,
+                follows_colon,
+                stem: OnceCell::new(),
+            });
+        }
+    }
+    tokens
+}
+
+/// The tokens of the clause that one of them is in.
+pub fn clause_of(tokens: &[Token<'_>], at: usize) -> Range<usize> {
+    let clause = tokens[at].clause;
+    tokens.partition_point(|it| it.clause < clause)
+        ..tokens.partition_point(|it| it.clause <= clause)
+}
+
+/// Which end of a change a word is at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    From,
+    To,
+}
+
+pub fn end_of(tokens: &[Token<'_>], at: usize) -> Option<End> {
+    let before = &tokens[clause_of(tokens, at).start..at];
+    before.iter().rev().find_map(|token| match &*token.text {
+        "from" | "replace" | "replacing" | "swap" | "swapping" => Some(End::From),
+        "of" | "than" if token.role == Role::Not => Some(End::From),
+        "to" | "into" | "onto" | "with" | "by" => Some(End::To),
+        _ => None,
+    })
+}
