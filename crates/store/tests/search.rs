@@ -1,14 +1,16 @@
 //! Search through the SQLite store, and through the memory store beside it.
 #![cfg(test)]
 
+mod search_support;
+
 use std::path::Path;
 
+use search_support::{add_chain, append, steps};
 use seqthink_core::model::{
-    ArtifactId, Body, Chain, ChainId, Conclusion, Entry, Outcome, Position, Project, ProjectId,
-    Step, StepNumber, Timestamp, ToolCall,
+    ArtifactId, Body, Conclusion, Outcome, Position, ProjectId, Step, StepNumber, ToolCall,
 };
 use seqthink_core::search::{Hit, search};
-use seqthink_core::store::{Access, MemoryStore, NewChain, Store};
+use seqthink_core::store::{Access, MemoryStore, Store};
 use seqthink_store::Location;
 use serde_json::json;
 
@@ -20,32 +22,6 @@ fn on_each_store(test: impl Fn(&mut dyn Store)) {
     test(&mut MemoryStore::default());
     let folder = tempfile::tempdir().unwrap();
     test(&mut *open(folder.path()));
-}
-
-fn steps<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> Vec<Body> {
-    let numbered = (1..).map(StepNumber).zip(texts);
-    numbered.map(|(number, text)| Body::Step(Step::new(number, text.as_ref()))).collect()
-}
-
-fn add_chain(store: &mut dyn Store, project: &str, name: &str, bodies: Vec<Body>) -> Chain {
-    let (id, project) = (ChainId(fastrand::u64(..)), &Project::named(project));
-    let mut transaction = store.begin(Access::Write).unwrap();
-    let new = NewChain { id, project, name: Some(name), continues: None };
-    let mut chain = transaction.create_chain(&new).unwrap();
-    transaction.commit().unwrap();
-    append(store, &mut chain, bodies);
-    chain
-}
-
-fn append(store: &mut dyn Store, chain: &mut Chain, bodies: Vec<Body>) {
-    let mut transaction = store.begin(Access::Write).unwrap();
-    for body in bodies {
-        let position = chain.head.last.next();
-        let entry = Entry { position, at: Timestamp(1), author: "test".into(), body };
-        chain.head.apply(&entry);
-        transaction.append(chain, &[entry]).unwrap();
-    }
-    transaction.commit().unwrap();
 }
 
 fn hits(store: &mut dyn Store, project: Option<&str>, query: &str) -> Vec<Hit> {
