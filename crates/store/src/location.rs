@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use seqthink_core::store::{MemoryStore, Store, StoreResult};
+use seqthink_core::store::{MemoryStore, Store, StoreError, StoreResult};
 
 use crate::postgres::{PostgresStore, PostgresUrl};
 use crate::sqlite::SqliteStore;
+use crate::tokens::TokenStore;
 
 /// Displays with no password.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,6 +35,18 @@ impl Location {
         match self {
             Self::Sqlite(path) if matches!(path.try_exists(), Ok(false)) => Self::Memory.open(),
             _ => self.open(),
+        }
+    }
+
+    /// Like [`Self::open`], with a connection of its own.
+    pub fn open_tokens(&self) -> StoreResult<Box<dyn TokenStore>> {
+        match self {
+            Self::Memory => Err(StoreError::Failed(
+                "The memory store cannot keep access tokens. Choose a file or PostgreSQL with --store."
+                    .into(),
+            )),
+            Self::Sqlite(path) => Ok(Box::new(SqliteStore::open(path)?)),
+            Self::Postgres(_) => Err(StoreError::Failed("This build has no PostgreSQL store.".into())),
         }
     }
 }

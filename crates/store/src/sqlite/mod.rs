@@ -3,6 +3,7 @@
 mod fault;
 mod open;
 mod search;
+mod tokens;
 mod transaction;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# A throwaway PostgreSQL on loopback. Source this after scripts/tools.sh. The functions are
+# exported, so a test in any language can run `bash -c restart_postgres`.
+
+# Installs PostgreSQL, and sets POSTGRES_BIN to the folder with psql and pgbench.
+need_postgres() {
+    local TOOLS=$TOOLS
+    # PostgreSQL refuses to run as root, and no other user can enter root's home.
+    if ((EUID == 0)); then TOOLS=/var/cache/seqthink-tools && mkdir -p "$TOOLS"; fi
+    need_conda postgres postgresql=18.6
+    export POSTGRES_BIN=$TOOLS/postgres/bin
+}
+
+# start_postgres [SETTING=VALUE...]: makes a server, and sets POSTGRES_URL to an empty database
+# whose owner has no other rights. Follow it with `trap stop_postgres EXIT`.
+start_postgres() {
+    need_postgres
+    POSTGRES_HOME=$(mktemp -d "${TMPDIR:-/tmp}/seqthink-postgres.XXXXXX")
+    POSTGRES_PORT=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+    POSTGRES_PASSWORD=$(python3 -c 'import secrets; print(secrets.token_hex(12))')
+    export POSTGRES_HOME POSTGRES_PORT POSTGRES_PASSWORD
+    if ((EUID == 0)); then chown nobody "$POSTGRES_HOME"; fi
+    as_postgres initdb -D "$POSTGRES_HOME/data" -U postgres -E UTF8 --locale=C --no-sync \
+        --auth-local=trust --auth-host=scram-sha-256 >/dev/null
+    printf '%s\n' "listen_addresses='127.0.0.1'" "port=$POSTGRES_PORT" \
+        "unix_socket_directories='$POSTGRES_HOME'" "$@" >>"$POSTGRES_HOME/data/postgresql.conf"
+    resume_postgres
+    postgres_admin -c "CREATE ROLE seqthink LOGIN PASSWORD '$POSTGRES_PASSWORD'"
+    POSTGRES_URL=$(postgres_database seqthink)
+    export POSTGRES_URL
+}
+
+# postgres_database NAME: makes another empty database, and prints its URL.
+postgres_database() {
+    postgres_admin -c "CREATE DATABASE $1 OWNER seqthink" &&
+        echo "postgres://seqthink:$POSTGRES_PASSWORD@127.0.0.1:$POSTGRES_PORT/$1"
+}
+
+# postgres_admin ARGUMENT...: psql as the superuser.
+postgres_admin() {
+    "$POSTGRES_BIN/psql" -XqAt -v ON_ERROR_STOP=1 -h "$POSTGRES_HOME" -p "$POSTGRES_PORT" -U postgres "$@"
+}
+
+# halt_postgres [fast|immediate]: ends the server and keeps its data. `immediate` is a crash.
+halt_postgres() {
+    as_postgres pg_ctl stop -sw -D "$POSTGRES_HOME/data" -m "${1:-fast}"
+}
+
+# Returns once the server takes connections, on the same port as before.
+resume_postgres() {
+    as_postgres pg_ctl start -sw -D "$POSTGRES_HOME/data" -l "$POSTGRES_HOME/log" </dev/null >/dev/null ||
+        { cat "$POSTGRES_HOME/log" >&2 && return 1; }
+}
+
+# restart_postgres [fast|immediate]
+restart_postgres() {
+    halt_postgres "${1:-fast}" && resume_postgres
+}
+
+# Ends the server and deletes its data.
+stop_postgres() {
+    if [[ -e $POSTGRES_HOME/data/postmaster.pid ]]; then halt_postgres immediate; fi
+    rm -rf "${POSTGRES_HOME:?}"
+}
+
+as_postgres() {
+    local user=()
+    if ((EUID == 0)); then user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups); fi
+    (cd "$POSTGRES_HOME" && "${user[@]}" "$POSTGRES_BIN/$1" "${@:2}")
+}
+
+export -f postgres_database postgres_admin halt_postgres resume_postgres restart_postgres as_postgres
+
+need_postgres
