@@ -128,3 +128,14 @@ impl Drop for Client {
         let _ = self.child.wait();
     }
 }
+
+/// The kinds of a reply's notices, in order.
+pub fn notices(reply: &Value) -> Vec<&str> {
+    let notices = reply["notices"].as_array().into_iter().flatten();
+    notices.filter_map(|notice| notice["kind"].as_str()).collect()
+}
+
+/// The Markdown of a resume.
+pub fn content(reply: &Value) -> &str {
+    reply["prior_content"].as_str().unwrap()
+}
