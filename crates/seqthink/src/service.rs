@@ -9,7 +9,7 @@ use seqthink_core::answer::Answer;
 use seqthink_core::store::{Store, StoreError, StoreResult};
 use seqthink_core::{Engine, Error, Request, Result};
 use seqthink_store::Location;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::system::SystemEnv;
 
@@ -24,6 +24,8 @@ pub struct Service {
     lanes: Arc<[mpsc::UnboundedSender<Job>]>,
     turn: Arc<AtomicUsize>,
     on_answer: Option<fn(&Answer)>,
+    /// Each worker thread holds a receiver for as long as it has the store open.
+    running: watch::Sender<()>,
 }
 
 type Task = Box<dyn FnOnce(StoreResult<&mut dyn Store>) -> Option<StoreError> + Send>;
@@ -42,29 +44,37 @@ impl Service {
         }
         let (lane, jobs) = mpsc::unbounded_channel();
         tokio::spawn(Worker::new(location).run(jobs));
-        Ok(Self::new(vec![lane]))
+        Ok(Self::new(vec![lane], watch::Sender::new(())))
     }
 
     /// Workers with a thread and a connection each. Only PostgreSQL gains from more than one, and
     /// a memory store must have just one.
     pub fn with_threads(location: &Location, workers: usize) -> std::io::Result<Self> {
-        let mut lanes = Vec::new();
+        let (mut lanes, running) = (Vec::new(), watch::Sender::new(()));
         for _ in 0..workers.max(1) {
             let (lane, jobs) = mpsc::unbounded_channel();
             let (worker, runtime) =
                 (Worker::new(location.clone()), tokio::runtime::Handle::current());
+            let held = running.subscribe();
             // The runtime lends its timers only: the PostgreSQL client must not run inside one.
             std::thread::Builder::new().name("store".into()).spawn(move || {
                 let _timers = runtime.enter();
                 futures::executor::block_on(worker.run(jobs));
+                drop(held);
             })?;
             lanes.push(lane);
         }
-        Ok(Self::new(lanes))
+        Ok(Self::new(lanes, running))
     }
 
-    fn new(lanes: Vec<mpsc::UnboundedSender<Job>>) -> Self {
-        Self { lanes: lanes.into(), turn: Arc::default(), on_answer: None }
+    fn new(lanes: Vec<mpsc::UnboundedSender<Job>>, running: watch::Sender<()>) -> Self {
+        Self { lanes: lanes.into(), turn: Arc::default(), on_answer: None, running }
+    }
+
+    /// Ends once every other handle is dropped, and the worker threads have closed the store.
+    pub async fn close(self) {
+        drop(self.lanes);
+        self.running.closed().await;
     }
 
     pub fn on_answer(self, on_answer: Option<fn(&Answer)>) -> Self {
@@ -166,7 +176,7 @@ impl Worker {
                 Job::Task(task) => {
                     self.answer(std::mem::take(&mut calls));
                     let fault = task(self.open().map(|(store, _)| &mut **store as &mut dyn Store));
-                    self.close_if_gone(fault.as_ref());
+                    self.note_fault(fault.as_ref());
                 }
             }
         }
@@ -184,7 +194,7 @@ impl Worker {
             Err(error) => vec![Err(error.into()); requests.len()],
         };
         for (reply, answer) in replies.into_iter().zip(answers) {
-            self.close_if_gone(store_error(&answer));
+            self.note_fault(store_error(&answer));
             let _ = reply.send(answer);
         }
     }
@@ -203,7 +213,8 @@ impl Worker {
         })
     }
 
-    fn close_if_gone(&mut self, fault: Option<&StoreError>) {
+    fn note_fault(&mut self, fault: Option<&StoreError>) {
+        fault.inspect(|fault| tracing::error!(cause = %fault, "store failed"));
         if matches!(fault, Some(StoreError::Gone(_))) {
             self.open = None;
         }

@@ -96,10 +96,8 @@ pub async fn call(
         context.caller = Some(format!("{}/{agent:.256}", context.caller.unwrap_or_default()));
     }
     let request = Request { context, call };
-    if let (Tool::Step(Dialect::Interleaved), Some(upstream), Some(wanted)) =
-        (tool, &tools.upstream, tool_request)
-    {
-        return upstream.step(&service, request, wanted, mcp.ct.clone()).await;
+    if let (Tool::Step(Dialect::Interleaved), Some(upstream)) = (tool, &tools.upstream) {
+        return upstream.step(&service, request, tool_request, mcp.ct.clone()).await;
     }
     match (&request.call, &tools.zerodb) {
         (Call::Conclude(_), Some(zerodb)) => zerodb.conclude(&service, request).await,

@@ -35,7 +35,7 @@ pub fn read(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Refusal> {
     let is_notification = message["method"].is_string() && !is_request;
     serde_json::from_value(message).map_err(|_| {
         let invalid = ErrorData::invalid_request(
-            "Send one JSON-RPC 2.0 message a line, and no batches.",
+            "Send one JSON-RPC 2.0 message at a time, and no batches.",
             None,
         );
         if is_notification { None } else { error(id, invalid) }
@@ -99,7 +99,7 @@ pub fn arguments(sent: Value) -> Result<Option<JsonObject>, String> {
 }
 
 /// JSON-RPC wants a null id where the request's cannot be read.
-fn error(id: Option<RequestId>, error: ErrorData) -> Refusal {
+pub fn error(id: Option<RequestId>, error: ErrorData) -> Refusal {
     let mut answer = json!(ServerJsonRpcMessage::error(error, id.clone()));
     answer["id"] = json!(id);
     Some(answer)

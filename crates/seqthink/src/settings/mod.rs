@@ -62,7 +62,7 @@ fn switch(text: &str) -> Result<Switch, &'static str> {
 }
 
 /// Hosts pass a setting that the user left out as empty, or as its own unexpanded placeholder.
-fn given(value: Option<&str>) -> Option<&str> {
+pub fn given(value: Option<&str>) -> Option<&str> {
     value.map(str::trim).filter(|value| !value.is_empty() && !value.starts_with("${"))
 }
 
@@ -207,7 +207,7 @@ impl Settings {
 
 /// No shell expands `~` in a host's config. A relative path in our own config file starts at that
 /// file, never in a repository.
-fn path_from(base: &Path, text: &str) -> Result<PathBuf> {
+pub fn path_from(base: &Path, text: &str) -> Result<PathBuf> {
     let path = match Path::new(text).strip_prefix("~") {
         Ok(rest) => system::home_folder()?.join(rest),
         Err(_) => base.join(text),

@@ -26,7 +26,7 @@ impl Upstream {
         &self,
         service: &Service,
         request: Request,
-        _: ToolRequest,
+        _: Option<ToolRequest>,
         _: CancellationToken,
     ) -> Result<Value> {
         Ok(dialect::reply(&service.call(request).await?, Dialect::Interleaved))
