@@ -13,6 +13,15 @@ pub fn safe(text: &str) -> Cow<'_, str> {
     text.chars().map(shown).collect::<String>().into()
 }
 
+/// The same JSON value, with the characters that JSON allows bare and a terminal acts on escaped.
+pub fn safe_json(json: &str) -> Cow<'_, str> {
+    if !json.contains(acts) {
+        return json.into();
+    }
+    let shown = |c: char| if acts(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    json.chars().map(shown).collect::<String>().into()
+}
+
 /// Includes the marks that reorder what is shown.
 fn acts(c: char) -> bool {
     (c.is_control() && !matches!(c, '\n' | '\t'))
@@ -31,7 +40,7 @@ pub fn print(text: &str) -> io::Result<()> {
 
 /// Prints a value as one line of JSON.
 pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", seqthink_core::text::json(value))
+    writeln!(io::stdout(), "{}", safe_json(&seqthink_core::text::json(value)))
 }
 
 /// Asks on standard error. Anything but yes is no, and so is a standard input that is no terminal.

@@ -51,6 +51,8 @@ pub struct Head {
     pub total: u32,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// The main line, which also holds the conclusions.
+    pub main: Option<Span>,
     /// In order of first use.
     pub branches: Vec<Branch>,
     /// In order of first entry.
@@ -86,7 +88,12 @@ pub struct Branch {
     pub id: String,
     /// The step that it forks from, if that step exists.
     pub from: Option<Position>,
+    pub span: Span,
 }
+
+/// A line's first and last entry, so that any part of the graph can be drawn from the head alone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span(pub Position, pub Position);
 
 /// An author's last step or conclusion in a chain.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -129,6 +136,7 @@ impl Head {
             Body::Conclusion(conclusion) => {
                 self.status = Status::Concluded;
                 self.conclusions += 1;
+                self.extend_main(entry.position);
                 self.title = text::line(&conclusion.title, TITLE_CHARS);
                 self.move_tip(entry, &conclusion.digest, None);
             }
@@ -150,9 +158,9 @@ impl Head {
         self.steps += 1;
         self.highest_number = self.highest_number.max(step.number.0);
         self.total = step.total;
-        if let Some(id) = step.branch.as_ref().filter(|id| self.branch(id).is_none()) {
-            let from = step.branch_from.and_then(|pointer| pointer.position);
-            self.branches.push(Branch { id: id.clone(), from });
+        match &step.branch {
+            Some(id) => self.extend_branch(id, position, step),
+            None => self.extend_main(position),
         }
         self.tool_calls += u32::from(step.tool_call.as_ref().is_some_and(|call| call.dispatched));
         let unanswered = ToolSummary { step: position, success: false, millis: 0, mocked: false };
@@ -162,6 +170,21 @@ impl Head {
             Phase::ToolCall => Some(unanswered),
             Phase::Analysis => self.last_tool,
         };
+    }
+
+    fn extend_main(&mut self, position: Position) {
+        self.main.get_or_insert(Span(position, position)).1 = position;
+    }
+
+    fn extend_branch(&mut self, id: &str, position: Position, step: &Step) {
+        match self.branches.iter_mut().rfind(|branch| branch.id == id) {
+            Some(known) => known.span.1 = position,
+            None => self.branches.push(Branch {
+                id: id.to_owned(),
+                from: step.branch_from.and_then(|pointer| pointer.position),
+                span: Span(position, position),
+            }),
+        }
     }
 
     fn move_tip(&mut self, entry: &Entry, digest: &Digest, branch: Option<&String>) {

@@ -6,7 +6,7 @@ mod ids;
 mod mark;
 mod time;
 
-pub use chain::{AuthorTip, Branch, Chain, Head, Status, ToolSummary};
+pub use chain::{AuthorTip, Branch, Chain, Head, Span, Status, ToolSummary};
 pub use entry::{
     ArtifactKind, Body, Conclusion, Entry, FileRef, Outcome, Phase, Pointer, Step, ToolCall, Upload,
 };

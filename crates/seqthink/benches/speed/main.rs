@@ -8,10 +8,12 @@
 )]
 
 #[path = "../../tests/cli/support/mod.rs"]
-#[expect(dead_code, reason = "the tests use the rest")]
+#[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
 
+mod contender;
 mod corpus;
+mod floor;
 mod hooks;
 mod http;
 mod measure;
@@ -30,6 +32,9 @@ const BENCHMARKS: [(&str, fn()); 6] = [
 ];
 
 fn main() {
+    if let Some(store) = std::env::var_os("FLOOR") {
+        return floor::serve(store.as_ref());
+    }
     // `cargo test --all-targets` runs this too, but without `--bench`.
     let (flags, chosen): (Vec<_>, Vec<_>) =
         std::env::args().skip(1).partition(|it| it.starts_with('-'));

@@ -39,11 +39,13 @@ pub fn duration(micros: f64) -> String {
     }
 }
 
-/// The most memory that a running process has held, in MB. Linux only.
+/// The most memory that a process has held, in MB; 0 once it has ended. Linux only.
 pub fn peak_megabytes(process: u32) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{process}/status")).unwrap();
-    let line = status.lines().find(|line| line.starts_with("VmHWM")).unwrap();
-    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+    let line = status.lines().find(|line| line.starts_with("VmHWM"));
+    line.map_or(0.0, |line| {
+        line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1024.0
+    })
 }
 
 /// Something that `scripts/bench` installed.

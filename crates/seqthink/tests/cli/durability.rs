@@ -105,7 +105,8 @@ fn an_import_killed_in_a_new_store_is_whole_or_absent() {
 
 #[test]
 fn a_file_that_is_not_ours_to_write_is_named_and_left_untouched() {
-    let spoilers: [(&str, fn(&Sandbox)); 4] = [
+    type Spoil = fn(&Sandbox);
+    let spoilers: [(&str, Spoil); 4] = [
         ("not a database", |it| _ = it.write(it.store(), "my notes, not a database. ".repeat(50))),
         ("malformed", |it| {
             let mut bytes = std::fs::read(it.store()).unwrap();

@@ -1,0 +1,99 @@
+//! seqthink and its peers, each driven as a whole process over stdio.
+
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::measure::{time, tool};
+use crate::support::{Client, Sandbox};
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    Seqthink,
+    SeqthinkInMemory,
+    Reference,
+    Durable,
+    Native,
+    /// A bare rmcp server with one synced insert: this program, run with `FLOOR` set.
+    Floor,
+}
+
+pub struct Contender {
+    pub client: Client,
+    kind: Kind,
+    steps: u64,
+    session: Value,
+}
+
+impl Contender {
+    /// Returns once the tools are listed.
+    pub fn launch(kind: Kind, sandbox: &Sandbox) -> Self {
+        let mut command = match kind {
+            Kind::Seqthink | Kind::SeqthinkInMemory => sandbox.command(&[]),
+            Kind::Reference => sandbox.program(tool("node/bin/node")),
+            Kind::Durable => sandbox.program(tool("peer-durable/bin/mcp-sequential-thinking")),
+            Kind::Native => sandbox.program(tool("peer-native/bin/sequential-thinking-server")),
+            Kind::Floor => sandbox.program(std::env::current_exe().unwrap()),
+        };
+        let reference = "peer-reference/node_modules/@modelcontextprotocol/server-sequential-thinking/dist/index.js";
+        match kind {
+            Kind::Seqthink => &mut command,
+            Kind::SeqthinkInMemory => command.args(["--store", "memory"]),
+            Kind::Reference => command.arg(tool(reference)),
+            Kind::Durable => command.env("MCP_STORAGE_DIR", sandbox.path("durable")),
+            Kind::Native => {
+                command.args(["--transport", "stdio", "--disable-logging", "--log-level", "error"])
+            }
+            Kind::Floor => command.env("FLOOR", sandbox.path("floor.db")),
+        };
+        command.env("DISABLE_THOUGHT_LOGGING", "true").stderr(Stdio::null());
+        let mut client = Client::start(&mut command);
+        assert!(client.request("tools/list", json!({}))["result"]["tools"].is_array(), "{kind:?}");
+        Self { client, kind, steps: 0, session: Value::Null }
+    }
+
+    /// Microseconds from writing the request to reading the reply.
+    pub fn step(&mut self, text: &str) -> f64 {
+        // Chains of 1,000 steps, which every peer takes.
+        let number = self.steps % 1000 + 1;
+        self.steps += 1;
+        let step = json!({ "thought": text, "thoughtNumber": number, "totalThoughts": 1000, "nextThoughtNeeded": true });
+        let (name, arguments) = match self.kind {
+            Kind::Native => ("sequential_thinking", step),
+            Kind::Durable => {
+                if number == 1 {
+                    let create =
+                        json!({ "name": "create_session", "arguments": { "title": "Benchmark" } });
+                    self.session = self.client.request("tools/call", create)["result"]["structuredContent"]["session_id"].take();
+                }
+                (
+                    "add_step",
+                    json!({ "session_id": self.session, "content": text, "request_id": format!("r{number}") }),
+                )
+            }
+            _ => ("sequentialthinking", step),
+        };
+        round_trip(&mut self.client, name, arguments)
+    }
+}
+
+/// Times one tool call, leaving out the client's own JSON work, and checks that it succeeded.
+pub fn round_trip(client: &mut Client, name: &str, arguments: Value) -> f64 {
+    let params = json!({ "name": name, "arguments": arguments });
+    let id = fastrand::u32(1000..);
+    let request = format!(
+        "{}\n",
+        json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params })
+    );
+    let mut line = None;
+    let micros = time(|| {
+        client.write(request.as_bytes());
+        line = client.receive_line();
+    });
+    let answer: Value = serde_json::from_str(&line.unwrap()).unwrap();
+    assert!(
+        answer["id"] == id && answer["result"].is_object() && answer["result"]["isError"] != true,
+        "{answer}"
+    );
+    micros
+}
