@@ -78,6 +78,8 @@ fn fill(store: &mut dyn Store, plain: &Connection, steps: u32) -> Result<()> {
 fn median(queries: &[String], mut run: impl FnMut(&str) -> Result<()>) -> Result<Duration> {
     let mut times = Vec::new();
     for query in queries {
+        // The second run is timed, so that neither side pays for a cold cache.
+        run(query)?;
         let start = Instant::now();
         run(query)?;
         times.push(start.elapsed());

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use seqthink_core::brake::Brake;
 use seqthink_core::secrets::mask;
+use seqthink_core::text::{line, sentences};
 use serde_json::Value;
 
 /// The fastest of several runs.
@@ -76,10 +77,13 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{total} dead ends: {start:.1?} to add them and check a first step");
         let mut dead_ends = labelled::project(approaches.clone());
         let mut flagged = 0;
-        for (index, step) in steps.iter().enumerate() {
-            if let Some(place) = dead_ends.proposed_in(step).first() {
+        for step in &steps {
+            if let Some(&place) = dead_ends.proposed_in(step).first() {
                 flagged += 1;
-                println!("  step {index} proposes: {}", approaches[place.packed() as usize]);
+                let sentence =
+                    sentences(step).find(|it| dead_ends.proposed_in(it).contains(&place));
+                let approach = &approaches[place.packed() as usize];
+                println!("  {approach}: {}", line(sentence.unwrap_or(step), 200));
             }
         }
         println!("  {flagged} of {} steps flagged", steps.len());

@@ -149,6 +149,8 @@ fn projects_are_apart_unless_all_are_asked_for() {
         add_chain(store, "bank", "theirs", steps(["deadlock"; 5]));
         assert_eq!(found(store, "deadlock"), ["mine:1"]);
         assert_eq!(hits(store, None, "deadlock").len(), 6);
+        (0..20).for_each(|it| _ = add_chain(store, &it.to_string(), "a", steps(["deadlocked"])));
+        assert_eq!(search(store, None, "deadlock", 100).unwrap().len(), 26);
         assert!(hits(store, None, "dead").is_empty());
         assert!(hits(store, Some("unknown"), "deadlock").is_empty());
     });

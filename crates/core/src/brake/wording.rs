@@ -159,8 +159,8 @@ fn kind(before: Option<&Word<'_>>, word: &Word<'_>, after: Option<&Word<'_>>) ->
     } else if is_in_name(word)
         || after.is_some_and(is_in_name)
         || word.gap.ends_with(b"`")
-        || bytes.iter().any(u8::is_ascii_digit)
-        || bytes.iter().skip(1).any(u8::is_ascii_uppercase) && word.text != "OK"
+        || !word.is_simple && bytes.iter().any(u8::is_ascii_digit)
+        || !word.is_simple && bytes.iter().skip(1).any(u8::is_ascii_uppercase) && word.text != "OK"
     {
         Kind::Telling
     } else {

@@ -6,7 +6,7 @@ use super::lexicon::Role;
 use super::sentence::{self, End, Token, clause_of, end_of, opens_clause};
 use crate::words::{self, Word};
 
-/// How many other words may stand between an approach's words.
+/// How many other words may stand between an approach's words, however many it has.
 const MOST_BETWEEN: usize = 5;
 
 #[derive(Debug)]
@@ -82,20 +82,19 @@ impl Approach {
         if let Some(wanted) = direction(own) {
             return other.role == wanted || own.role == Role::Not && other.role == Role::Not;
         }
-        let is_joined = |tokens: &[Token<'_>], at: usize, whole: &Token<'_>| {
-            [at.wrapping_sub(1), at].into_iter().any(|first| match tokens.get(first..) {
-                Some([a, b, ..])
-                    if whole.text.len() > a.text.len() && whole.text.starts_with(&*a.text) =>
-                {
-                    words::stem(&format!("{}{}", a.text, b.text)) == whole.stem()
-                }
-                _ => false,
-            })
+        let opens_alike =
+            |a: &str, b: &str| a.as_bytes().first_chunk::<2>() == b.as_bytes().first_chunk();
+        let is_pair = |tokens: &[Token<'_>], first: usize, whole: &Token<'_>| {
+            matches!(tokens.get(first..), Some([a, b, ..])
+                if whole.text.len() > a.text.len()
+                    && opens_alike(&whole.text, &a.text)
+                    && whole.text.starts_with(&*a.text)
+                    && words::stem(&format!("{}{}", a.text, b.text)) == whole.stem())
         };
-        own.text == other.text
-            || own.text.bytes().take(2).eq(other.text.bytes().take(2)) && own.stem() == other.stem()
-            || is_joined(&self.tokens, word, other)
-            || is_joined(text, at, own)
+        opens_alike(&own.text, &other.text)
+            && (own.text == other.text || own.stem() == other.stem())
+            || [word.wrapping_sub(1), word].iter().any(|&first| is_pair(&self.tokens, first, other))
+            || [at.wrapping_sub(1), at].iter().any(|&first| is_pair(text, first, own))
     }
 
     fn mention(&self, text: &[Token<'_>], places: &[Vec<usize>], head: usize) -> Option<Mention> {
@@ -112,11 +111,17 @@ impl Approach {
                 && text[*at].role == Role::Plain
                 && !places.iter().any(|it| it.contains(at))
         };
-        let between = span.clone().filter(is_other).count();
+        // The rest of an identifier that the mention starts or ends in stands between too.
+        let start = (0..=span.start).rfind(|&at| !text[at].is_joined).unwrap_or(0);
+        let end = (span.end..text.len()).find(|&at| !text[at].is_joined).unwrap_or(text.len());
+        let between = (start..end).filter(is_other).count();
+        let is_thing = self.tokens.first().is_some_and(|token| token.role == Role::On);
+        let slack = if is_thing { 1 + usize::from(!own.is_sorted()) } else { 0 };
+        let room = found.len().saturating_sub(slack).min(MOST_BETWEEN);
 
         // In `the pool is small, so raise it`, the clause before has the other words.
         let points_back = text.get(head + 1).is_some_and(|it| it.is_any(&["it", "them", "that"]));
-        let is_compact = between <= MOST_BETWEEN && (own.len() * 2 > found.len() || points_back);
+        let is_compact = between <= room && (own.len() * 2 > found.len() || points_back);
         // A long name may be shortened by a word, but another word in its place names another thing.
         let is_whole = found.iter().all(Option::is_some);
         let is_shortened = between == 0
@@ -126,7 +131,6 @@ impl Approach {
         let is_same = !self.is_reversed(text, &found)
             && (direction.is_some()
                 || !self.has_other_value(&text[span.start..clause.end], &own, span.start));
-        let is_thing = self.tokens.first().is_some_and(|token| token.role == Role::On);
         (is_compact && (is_whole || is_shortened) && is_same).then_some(Mention {
             head,
             own,

@@ -28,7 +28,7 @@ pub enum Role {
 /// Defines the roles, and lists the words that an approach need not repeat letter for letter.
 macro_rules! lexicon {
     (loose { $($loose:ident: $($word:literal)+;)+ } exact { $($exact:ident: $($other:literal)+;)+ }) => {
-        pub const LOOSE_WORDS: &[&str] = &[$($($word),+),+];
+        pub const LOOSE_WORDS: &[(&str, Role)] = &[$($(($word, Role::$loose)),+),+];
 
         fn listed(word: &str) -> Option<Role> {
             match word {
@@ -46,7 +46,7 @@ lexicon! {
             "bigger" "larger" "higher" "longer" "more";
         Down: "lower" "decrease" "reduce" "reduction" "shrink" "shorten" "halve" "cut" "down"
             "smaller" "shorter" "fewer" "less";
-        Off: "disable" "remove" "removal" "drop" "delete" "deletion" "skip" "bypass" "deactivate"
+        Off: "disable" "remove" "removal" "drop" "delete" "deletion" "skip" "bypass"
             "uninstall" "omit" "off" "rid" "stop" "without";
         On: "use" "using" "add" "enable" "switch" "move" "put" "introduce" "adopt" "apply" "try"
             "set" "make" "turn" "create" "go" "change" "replace" "wrap" "keep" "give" "get";
@@ -83,7 +83,13 @@ pub fn role(word: &str) -> Role {
             [.., a, b] if a == b && a.is_ascii() => &base[..base.len() - 1],
             _ => base,
         };
-        let with_e = || (!word.ends_with('s')).then(|| listed(&format!("{base}e"))).flatten();
+        let with_e = || {
+            let mut letters = [b'e'; 16];
+            letters.get_mut(..base.len())?.copy_from_slice(base.as_bytes());
+            let word =
+                str::from_utf8(letters.get(..=base.len())?).ok().filter(|_| !word.ends_with('s'));
+            listed(word?)
+        };
         let role = listed(base).or_else(|| listed(undoubled)).or_else(with_e)?;
         // `noted` and `news` are no forms of a short function word.
         (base.len() > 3 || !matches!(role, Role::Not | Role::Link | Role::State)).then_some(role)
@@ -92,36 +98,11 @@ pub fn role(word: &str) -> Role {
 }
 
 /// Whether a word that is no stop word is still too slight for an approach to depend on.
+#[rustfmt::skip]
 pub fn is_slight(word: &str) -> bool {
     let is_kana = word.starts_with(|c| matches!(c, 'ぁ'..='ゟ'));
-    is_kana
-        || matches!(
-            word,
-            "all"
-                | "every"
-                | "each"
-                | "one"
-                | "before"
-                | "after"
-                | "during"
-                | "while"
-                | "around"
-                | "between"
-                | "over"
-                | "through"
-                | "via"
-                | "per"
-                | "out"
-                | "back"
-                | "instead"
-                | "rather"
-                | "only"
-                | "的"
-                | "了"
-                | "把"
-                | "用"
-                | "使"
-                | "을"
-                | "를"
-        )
+    is_kana || matches!(word,
+        "all" | "every" | "each" | "one" | "before" | "after" | "during" | "while" | "around"
+        | "between" | "over" | "through" | "via" | "per" | "out" | "back" | "instead" | "rather"
+        | "only" | "的" | "了" | "把" | "用" | "使" | "을" | "를")
 }

@@ -60,18 +60,20 @@ impl DeadEnds {
             return Vec::new();
         }
         let (mut progress, mut passed) = (FxHashMap::default(), Vec::new());
-        let (mut start, mut end, mut length) = (0, 0, 0);
-        for word in words::words(text) {
-            if word.opens_sentence() || length == SENTENCE_WORDS {
-                self.sieve.end_sentence(&mut passed);
-                self.examine(text, start..end, &passed, &mut progress);
-                (start, length) = (word.at, 0);
+        for prose in outside_code(text) {
+            let (mut start, mut end, mut length) = (0, 0, 0);
+            for word in words::words(prose) {
+                if word.opens_sentence() || length == SENTENCE_WORDS {
+                    self.sieve.end_sentence(&mut passed);
+                    self.examine(prose, start..end, &passed, &mut progress);
+                    (start, length) = (word.at, 0);
+                }
+                self.sieve.read(&word);
+                (end, length) = (word.at + word.text.len(), length + 1);
             }
-            self.sieve.read(&word);
-            (end, length) = (word.at + word.text.len(), length + 1);
+            self.sieve.end_sentence(&mut passed);
+            self.examine(prose, start..end, &passed, &mut progress);
         }
-        self.sieve.end_sentence(&mut passed);
-        self.examine(text, start..end, &passed, &mut progress);
 
         let found = progress.into_iter().filter_map(|(index, it)| Some((it.quality?, index)));
         let mut found: Vec<_> = found.collect();
@@ -102,6 +104,20 @@ impl DeadEnds {
                 .map(|mention| (mention.is_whole, approach.word_count()));
         }
     }
+}
+
+/// The stretches between fenced blocks, whose code is quoted and not proposed.
+fn outside_code(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest.take()?;
+        let ticks = memchr::memchr_iter(b'`', text.as_bytes());
+        let mut fences = ticks.filter(|&at| text[at..].starts_with("```"));
+        let block =
+            fences.next().and_then(|open| Some(open..fences.find(|&at| at > open + 3)? + 3));
+        rest = block.as_ref().map(|block| &text[block.end..]);
+        Some(block.map_or(text, |block| &text[..block.start]))
+    })
 }
 
 /// Whether the sentence is in a list of rejected approaches, or the next one takes it back.

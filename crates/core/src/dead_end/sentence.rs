@@ -16,6 +16,8 @@ pub struct Token<'a> {
     pub is_content: bool,
     /// Where its word starts. The parts of an identifier share this.
     pub word: usize,
+    /// Whether it continues an identifier or a path.
+    pub is_joined: bool,
     pub clause: usize,
     /// Whether a colon comes before it.
     pub follows_colon: bool,
@@ -55,7 +57,8 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
     let mut clause = 0;
     for word in words::words(text) {
         clause += usize::from(opens_clause(&word) || word.opens_sentence());
-        for part in words::parts(word.text) {
+        for (index, part) in words::parts(word.text).enumerate() {
+            let is_joined = index > 0 || word.is_joined() && word.gap != b"-" || word.gap == b"/";
             let text = words::fold(part);
             let role = match (&*text, tokens.last()) {
                 ("t" | "d" | "ll", _) if !matches!(word.gap, b"'" | [0xE2, 0x80, 0x99]) => {
@@ -77,6 +80,7 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
                 role,
                 is_content,
                 word: word.at,
+                is_joined,
                 clause,
                 follows_colon,
                 stem: OnceCell::new(),

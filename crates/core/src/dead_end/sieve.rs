@@ -4,7 +4,7 @@
 //! its least used keys, so a sentence meets few approaches however many there are.
 
 use super::approach::naming_words;
-use super::lexicon::{self, LOOSE_WORDS};
+use super::lexicon::{self, LOOSE_WORDS, Role};
 use crate::words::{self, Word};
 
 const KEY_BITS: u32 = 12;
@@ -14,19 +14,40 @@ const KEYS_KEPT: usize = 6;
 /// Marks an unused key, and files the approaches that have none. Every sentence has it.
 const ANY: u16 = 0;
 
-/// The keys of words that an approach need not repeat.
-static IS_LOOSE: [bool; KEYS] = {
-    let (mut table, mut index) = ([false; KEYS], 0);
+/// The key that each is taken as. The words of one direction share a key, and words that an
+/// approach need not repeat have none.
+static TAKEN_AS: [u16; KEYS] = {
+    let (mut table, mut index) = ([ANY; KEYS], 0);
+    while index < KEYS {
+        table[index] = index as u16;
+        index += 1;
+    }
+    index = 0;
     while index < LOOSE_WORDS.len() {
-        table[key(LOOSE_WORDS[index].as_bytes()) as usize] = true;
+        let (word, role) = LOOSE_WORDS[index];
+        table[hash(word.as_bytes()) as usize] = shared_key(role);
         index += 1;
     }
     table
 };
 
-/// Three letters, and a fourth that no ending can have put there; or up to eight digits.
+const fn shared_key(role: Role) -> u16 {
+    match role {
+        Role::Up => hash(b"raise"),
+        Role::Down => hash(b"lower"),
+        Role::Off => hash(b"remove"),
+        _ => ANY,
+    }
+}
+
 #[inline]
-const fn key(word: &[u8]) -> u16 {
+fn key(word: &str) -> u16 {
+    TAKEN_AS[usize::from(hash(word.as_bytes()))]
+}
+
+/// Of three letters, and a fourth that no ending can have put there; or up to eight digits.
+#[inline]
+const fn hash(word: &[u8]) -> u16 {
     let mut bits = 0_u32;
     if let [a @ b'A'..=u8::MAX, b, c, rest @ ..] = word {
         let (c, d) = (*c | 0x20, if let [d, ..] = rest { *d | 0x20 } else { 0 });
@@ -77,7 +98,7 @@ impl Sieve {
             (self.slots, self.sentence) = (vec![Slot::default(); KEYS], 1);
         }
         let (mut keys, count) = label_keys(label);
-        let slack = u8::from(count >= 3);
+        let slack = u8::from(count >= 4);
         for &key in &keys[..count] {
             self.slots[usize::from(key)].uses += 1;
         }
@@ -94,11 +115,11 @@ impl Sieve {
     /// Takes the next word of the sentence.
     #[inline]
     pub fn read(&mut self, word: &Word<'_>) {
-        if is_simple(word.text) {
-            self.note(key(word.text.as_bytes()));
+        if word.is_simple {
+            self.note(key(word.text));
         } else {
-            self.note(key(words::fold(word.text).as_bytes()));
-            words::parts(word.text).for_each(|it| self.note(key(words::fold(it).as_bytes())));
+            self.note(key(&words::fold(word.text)));
+            words::parts(word.text).for_each(|it| self.note(key(&words::fold(it))));
         }
     }
 
@@ -133,25 +154,15 @@ impl Sieve {
     }
 }
 
-/// Whether a word is ASCII and has one part.
-#[inline]
-fn is_simple(word: &str) -> bool {
-    match word.as_bytes() {
-        [first, rest @ ..] => {
-            first.is_ascii_alphabetic() && rest.iter().all(u8::is_ascii_lowercase)
-        }
-        [] => true,
-    }
-}
-
 /// The keys of the words that name an approach, and how many they are.
 fn label_keys(label: &str) -> ([u16; KEYS_KEPT], usize) {
     let (mut keys, mut count) = ([ANY; KEYS_KEPT], 0);
     let mut add = |word: &str| {
-        let key = key(word.as_bytes());
-        let is_short = word.len() < 3 && !word.starts_with(|c: char| c.is_ascii_digit());
+        let key = key(word);
+        // Two letters have a key that `ids` or `going` would not share.
+        let is_short = word.len() < 3 && word.ends_with(|c: char| c.is_ascii_lowercase());
         if !is_short
-            && !IS_LOOSE[usize::from(key)]
+            && key != ANY
             && count < KEYS_KEPT
             && !words::is_stop_word(word)
             && !lexicon::is_slight(word)
@@ -161,7 +172,7 @@ fn label_keys(label: &str) -> ([u16; KEYS_KEPT], usize) {
         }
     };
     for word in naming_words(label) {
-        if word.text.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        if word.is_simple && word.text.starts_with(|c: char| c.is_ascii_lowercase()) {
             add(word.text);
         } else if word.text.bytes().any(|byte| byte.is_ascii_digit()) {
             words::parts(word.text).for_each(|part| add(&words::fold(part)));
@@ -170,4 +181,16 @@ fn label_keys(label: &str) -> ([u16; KEYS_KEPT], usize) {
         }
     }
     (keys, count)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_roles_collide_in_a_key() {
+        for &(word, role) in LOOSE_WORDS {
+            assert_eq!(key(word), shared_key(role), "{word}");
+        }
+    }
 }

@@ -45,7 +45,7 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str, Kind, usize)) {
         } else {
             name.push(&folded, word.at);
             path.push(&folded, word.at);
-            if words::parts(word.text).next() == Some(word.text) {
+            if word.is_simple || words::parts(word.text).next() == Some(word.text) {
                 visit(&folded, Kind::Word, word.at);
             } else {
                 words::parts(word.text).for_each(|it| visit(&words::fold(it), Kind::Word, word.at));

@@ -11,6 +11,8 @@ pub struct Word<'a> {
     /// All that lies between the word before and this one.
     pub gap: &'a [u8],
     pub is_unspaced: bool,
+    /// Whether it is ASCII letters with no capital but the first, and so needs no splitting.
+    pub is_simple: bool,
 }
 
 impl Word<'_> {
@@ -22,11 +24,13 @@ impl Word<'_> {
     /// Whether a sentence or a line ended since the word before.
     #[inline]
     pub fn opens_sentence(&self) -> bool {
-        self.gap != b" "
-            && (self.gap.contains(&b'\n')
-                || self.gap.contains(&b' ') && matches!(self.gap[0], b'.' | b'!' | b'?')
-                || self.gap.ends_with(b". ")
-                || ["。", "！", "？"].iter().any(|end| self.gap.starts_with(end.as_bytes())))
+        match self.gap {
+            [] | [b' '] | [b',', b' '] | [b'.' | b'_' | b'-' | b'\''] => false,
+            [b'.' | b'!' | b'?', rest @ ..] => rest.iter().any(u8::is_ascii_whitespace),
+            // The full-width stop, and the exclamation and question marks.
+            [.., b'.', b' '] | [0xE3, 0x80, 0x82, ..] | [0xEF, 0xBC, 0x81 | 0x9F, ..] => true,
+            gap => gap.contains(&b'\n'),
+        }
     }
 }
 
@@ -40,14 +44,19 @@ struct Words<'a> {
     end: usize,
 }
 
-static IS_ASCII_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < 128 {
-        table[byte] = (byte as u8).is_ascii_alphanumeric();
-        byte += 1;
-    }
-    table
-};
+/// How many of up to eight bytes at the start are small letters, found with no branch to mispredict.
+#[inline(always)]
+fn small_letters(bytes: &[u8]) -> usize {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let Some(&chunk) = bytes.first_chunk() else {
+        return bytes.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
+    };
+    let chunk = u64::from_le_bytes(chunk);
+    // Adding carries into a byte's top bit just if the byte is at least the bound.
+    let at_least = |bound: u8| (chunk & (EACH * 0x7F)) + EACH * u64::from(0x80 - bound);
+    let others = (!at_least(b'a') | at_least(b'z' + 1) | chunk) & (EACH * 0x80);
+    others.trailing_zeros() as usize / 8
+}
 
 impl<'a> Iterator for Words<'a> {
     type Item = Word<'a>;
@@ -56,19 +65,30 @@ impl<'a> Iterator for Words<'a> {
     fn next(&mut self) -> Option<Word<'a>> {
         let (bytes, from) = (self.text.as_bytes(), self.end);
         let mut at = from;
-        while bytes.get(at)?.is_ascii() && !IS_ASCII_WORD[usize::from(bytes[at])] {
+        at += usize::from(bytes.get(at) == Some(&b' '));
+        while !bytes.get(at)?.is_ascii_alphanumeric() && bytes[at].is_ascii() {
             at += 1;
         }
-        let mut end = at;
-        while bytes.get(end).is_some_and(|&byte| IS_ASCII_WORD[usize::from(byte)]) {
-            end += 1;
+        let mut is_simple = bytes[at].is_ascii_alphabetic();
+        let mut end = at + usize::from(bytes[at].is_ascii());
+        end += small_letters(&bytes[end..]);
+        while let Some(byte) = bytes.get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
+            is_simple &= byte.is_ascii_lowercase();
+            end += 1 + small_letters(&bytes[end + 1..]);
         }
         let mut is_unspaced = false;
         if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
             (at, end, is_unspaced) = any_word(self.text, at)?;
+            is_simple = false;
         }
         self.end = end;
-        Some(Word { text: self.text.get(at..end)?, at, gap: &bytes[from..at], is_unspaced })
+        Some(Word {
+            text: self.text.get(at..end)?,
+            at,
+            gap: &bytes[from..at],
+            is_unspaced,
+            is_simple,
+        })
     }
 }
 

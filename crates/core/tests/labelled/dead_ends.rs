@@ -35,10 +35,11 @@ pub fn approaches(total: usize) -> Vec<String> {
     let words: Vec<Vec<_>> = named.iter().map(|it| it.split(' ').collect()).collect();
     let mut rng = fastrand::Rng::with_seed(1);
     let mut pick = || &words[rng.usize(..words.len())];
-    let made = std::iter::repeat_with(|| {
-        let (verb, first, second) = (pick()[0], pick(), pick());
-        format!("{verb} the {} {}", first[first.len() - 1], second[second.len() - 1])
+    let picks = std::iter::repeat_with(|| {
+        (pick()[0], pick().last().unwrap_or(&""), pick().last().unwrap_or(&""))
     });
+    let distinct = picks.filter(|(_, first, second)| first.get(..4) != second.get(..4));
+    let made = distinct.map(|(verb, first, second)| format!("{verb} the {first} {second}"));
     named.iter().map(|it| it.to_string()).chain(made).take(total).collect()
 }
 

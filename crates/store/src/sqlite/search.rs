@@ -11,27 +11,33 @@ use crate::rows::{self, places_of};
 
 /// A batch ends past this many bytes of entries, which bounds how long it holds the write lock.
 const BATCH_BYTES: usize = 1 << 20;
+/// Up to this many projects are read one by one, which is faster than a prefix query over all.
+const FEW_PROJECTS: usize = 16;
 
 impl SearchIndex for SqliteTransaction<'_> {
     fn look_up(&mut self, project: Option<&ProjectId>, terms: &[&str]) -> StoreResult<Matches> {
         self.store.run(|db| {
-            let sql = "SELECT min(key), max(key), total(documents) FROM projects
+            let sql = "SELECT key, documents FROM projects
                        WHERE documents > 0 AND (?1 IS NULL OR id = ?1)";
-            let (first, last, documents): (Option<i64>, Option<i64>, f64) = db
-                .prepare_cached(sql)?
-                .query_row([project.map(|id| &id.0)], |row| row.try_into())?;
+            let mut projects = db.prepare_cached(sql)?;
+            let projects = projects.query_map([project.map(|id| &id.0)], |row| row.try_into())?;
+            let projects: Vec<(i64, i64)> = projects.collect::<Result<_, _>>()?;
+            let endings = match projects.len() {
+                ..=FEW_PROJECTS => projects.iter().map(|(key, _)| format!("{key}\"")).collect(),
+                _ => vec!["\"*".to_owned()],
+            };
             let mut statement = db.prepare_cached("SELECT rowid FROM search(?)")?;
-            let postings = terms.iter().map(|term| {
-                let term = term.replace('"', "");
-                let pattern = match first {
-                    None => return Ok(Vec::new()),
-                    Some(project) if first == last => format!("\"{term}@{project}\""),
-                    Some(_) => format!("\"{term}@\"*"),
-                };
-                statement.query_map([pattern], |row| row.get(0).map(Posting))?.collect()
-            });
-            let postings = postings.collect::<rusqlite::Result<_>>()?;
-            Ok(Matches { documents: documents as u64, postings })
+            let mut postings = vec![Vec::new(); terms.len()];
+            for (term, postings) in terms.iter().zip(&mut postings) {
+                for ending in &endings {
+                    let pattern = format!("\"{}@{ending}", term.replace('"', "\"\""));
+                    for posting in statement.query_map([pattern], |row| row.get(0))? {
+                        postings.push(Posting(posting?));
+                    }
+                }
+            }
+            let documents = projects.iter().map(|(_, count)| count.unsigned_abs()).sum();
+            Ok(Matches { documents, postings })
         })
     }
 }
