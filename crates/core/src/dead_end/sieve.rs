@@ -14,40 +14,30 @@ const KEYS_KEPT: usize = 6;
 /// Marks an unused key, and files the approaches that have none. Every sentence has it.
 const ANY: u16 = 0;
 
-/// The key that each is taken as. The words of one direction share a key, and words that an
-/// approach need not repeat have none.
-static TAKEN_AS: [u16; KEYS] = {
-    let (mut table, mut index) = ([ANY; KEYS], 0);
-    while index < KEYS {
-        table[index] = index as u16;
-        index += 1;
-    }
-    index = 0;
+/// By key, the role of the word that has it, for words that an approach need not repeat.
+static LOOSE: [Option<Role>; KEYS] = {
+    let (mut table, mut index) = ([None; KEYS], 0);
     while index < LOOSE_WORDS.len() {
         let (word, role) = LOOSE_WORDS[index];
-        table[hash(word.as_bytes()) as usize] = shared_key(role);
+        table[key(word.as_bytes()) as usize] = Some(role);
         index += 1;
     }
     table
 };
 
-const fn shared_key(role: Role) -> u16 {
+/// The words of one direction share a key besides their own.
+fn shared_key(role: Role) -> u16 {
     match role {
-        Role::Up => hash(b"raise"),
-        Role::Down => hash(b"lower"),
-        Role::Off => hash(b"remove"),
+        Role::Up => 1,
+        Role::Down => 2,
+        Role::Off => 3,
         _ => ANY,
     }
 }
 
-#[inline]
-fn key(word: &str) -> u16 {
-    TAKEN_AS[usize::from(hash(word.as_bytes()))]
-}
-
 /// Of three letters, and a fourth that no ending can have put there; or up to eight digits.
 #[inline]
-const fn hash(word: &[u8]) -> u16 {
+const fn key(word: &[u8]) -> u16 {
     let mut bits = 0_u32;
     if let [a @ b'A'..=u8::MAX, b, c, rest @ ..] = word {
         let (c, d) = (*c | 0x20, if let [d, ..] = rest { *d | 0x20 } else { 0 });
@@ -116,10 +106,19 @@ impl Sieve {
     #[inline]
     pub fn read(&mut self, word: &Word<'_>) {
         if word.is_simple {
-            self.note(key(word.text));
+            self.read_part(word.text);
         } else {
-            self.note(key(&words::fold(word.text)));
-            words::parts(word.text).for_each(|it| self.note(key(&words::fold(it))));
+            self.read_part(&words::fold(word.text));
+            words::parts(word.text).for_each(|part| self.read_part(&words::fold(part)));
+        }
+    }
+
+    #[inline]
+    fn read_part(&mut self, part: &str) {
+        let key = key(part.as_bytes());
+        self.note(key);
+        if let Some(role) = LOOSE[usize::from(key)] {
+            self.note(shared_key(role));
         }
     }
 
@@ -158,7 +157,12 @@ impl Sieve {
 fn label_keys(label: &str) -> ([u16; KEYS_KEPT], usize) {
     let (mut keys, mut count) = ([ANY; KEYS_KEPT], 0);
     let mut add = |word: &str| {
-        let key = key(word);
+        let own = key(word.as_bytes());
+        let key = match LOOSE[usize::from(own)].map(|_| lexicon::role(word)) {
+            Some(role @ (Role::Up | Role::Down | Role::Off | Role::On)) => shared_key(role),
+            Some(Role::Not) => ANY,
+            _ => own,
+        };
         // Two letters have a key that `ids` or `going` would not share.
         let is_short = word.len() < 3 && word.ends_with(|c: char| c.is_ascii_lowercase());
         if !is_short
@@ -190,7 +194,11 @@ mod tests {
     #[test]
     fn no_two_roles_collide_in_a_key() {
         for &(word, role) in LOOSE_WORDS {
-            assert_eq!(key(word), shared_key(role), "{word}");
+            assert_eq!(
+                LOOSE[usize::from(key(word.as_bytes()))].map(shared_key),
+                Some(shared_key(role)),
+                "{word}"
+            );
         }
     }
 }
