@@ -79,6 +79,11 @@ impl Engine {
         self.run(store, env, &[request]).pop().unwrap_or_else(unanswered)
     }
 
+    /// Frees what was remembered of removed chains' dead ends. The rest are read again when needed.
+    pub fn forget_dead_ends(&mut self) {
+        self.dead_ends = DeadEndWatch::default();
+    }
+
     fn write(
         &mut self,
         store: &mut dyn Store,
@@ -91,7 +96,7 @@ impl Engine {
             Err(error) => error,
         };
         // It may have read dead ends that were then undone.
-        self.dead_ends = DeadEndWatch::default();
+        self.forget_dead_ends();
         if matches!(error, StoreError::Conflict(_)) && attempts > 1 {
             return requests
                 .chunks(1)

@@ -1,12 +1,14 @@
 //! The wire: every tool's fields in, through one parser, and its reply out.
 
 mod fields;
+mod json;
 mod parse;
 mod reply;
 mod schema;
 
 use std::str::FromStr;
 
+pub use json::{arguments, read_json};
 pub use parse::{CALLER_FIELD, Parsed, parse};
 pub use reply::{reply, tool_result};
 pub use schema::{INSTRUCTIONS, ToolSpec, tools};

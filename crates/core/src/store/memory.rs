@@ -31,6 +31,8 @@ struct Log {
     marks: BTreeMap<(MarkKind, Position, Position), Mark>,
     /// How many entries the search index has.
     indexed: usize,
+    /// Why the chain takes no more entries.
+    refusal: Option<String>,
 }
 
 #[derive(Default)]
@@ -44,6 +46,12 @@ struct ProjectIndex {
 }
 
 impl MemoryStore {
+    /// Makes every later append to a chain fail with this message.
+    pub fn seal(&mut self, key: ChainKey, why: String) -> StoreResult<()> {
+        self.log_mut(key)?.0.refusal = Some(why);
+        Ok(())
+    }
+
     fn log_mut(&mut self, key: ChainKey) -> StoreResult<(&mut Log, &mut ProjectIndex)> {
         let gone = || StoreError::Failed("The memory store no longer has that chain.".into());
         let log = self.logs.get_mut(&key).ok_or_else(gone)?;
@@ -272,6 +280,7 @@ impl Transaction for MemoryTransaction<'_> {
             numbers: BTreeSet::new(),
             marks: BTreeMap::new(),
             indexed: 0,
+            refusal: None,
         };
         store.logs.insert(chain.key, log);
         self.undo.push(Undo::Create(chain.key));
@@ -286,6 +295,9 @@ impl Transaction for MemoryTransaction<'_> {
 
     fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()> {
         let (log, project) = self.store.log_mut(chain.key)?;
+        if let Some(why) = &log.refusal {
+            return Err(StoreError::Failed(why.clone()));
+        }
         self.undo.push(Undo::Append(chain.key, log.entries.len()));
         project.recent.remove(&(log.chain.head.updated_at, chain.key));
         project.recent.insert((chain.head.updated_at, chain.key));

@@ -94,7 +94,7 @@ impl Cli {
             Some(Command::Retract(args)) => retract::run(args, &settings()?),
             Some(Command::Setup(args)) => setup::run(args, &settings()?),
             Some(Command::Gate(args)) => gate::run(args, &settings()?),
-            Some(Command::Serve(args)) => serve::run(args, &settings()?, &upstream),
+            Some(Command::Serve(args)) => serve::run(args, &settings()?),
             Some(Command::Token(args)) => token::run(args, &settings()?),
             // These two must carry on where the settings are broken.
             Some(Command::Doctor(args)) => doctor::run(args, settings()),

@@ -3,10 +3,6 @@
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(
-    _: Args,
-    _: &crate::settings::Settings,
-    _: &crate::upstream::Options,
-) -> anyhow::Result<()> {
+pub fn run(_: Args, _: &crate::settings::Settings) -> anyhow::Result<()> {
     anyhow::bail!("this command is not built yet")
 }

@@ -46,7 +46,12 @@ pub struct Ticket {
 
 /// The author of a request's steps, where no `--agent` is set.
 pub fn client_name(request: &RequestContext<RoleServer>) -> String {
-    let mut name = request.client_info().map(|client| client.name).unwrap_or_default();
+    author(&request.client_info().map(|client| client.name).unwrap_or_default())
+}
+
+/// A client's name, fit to be stored.
+pub fn author(client: &str) -> String {
+    let mut name = client.to_owned();
     secrets::mask(&mut name);
     Some(text::line(&name, limits::NAME_CHARS))
         .filter(|it| !it.is_empty())

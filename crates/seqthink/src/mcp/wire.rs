@@ -1,13 +1,12 @@
 //! Reads one message for rmcp, which by itself leaves some bad ones unanswered.
 
-use std::borrow::Cow;
-
 use rmcp::ErrorData;
 use rmcp::model::{
-    CallToolRequest, CallToolResult, ClientJsonRpcMessage, ContentBlock, JsonObject,
-    JsonRpcRequest, RequestId, ServerJsonRpcMessage, ServerResult,
+    CallToolRequest, CallToolResult, ClientJsonRpcMessage, ContentBlock, JsonRpcRequest, RequestId,
+    ServerJsonRpcMessage, ServerResult,
 };
-use seqthink_core::{limits, text};
+pub use seqthink_core::dialect::arguments;
+use seqthink_core::{dialect, limits, text};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -61,13 +60,9 @@ pub fn too_long(outline: &Outline) -> Refusal {
 
 /// JSON as hosts send it, which may hold text that was cut inside a character.
 pub fn parse(bytes: &[u8]) -> Result<Value, Refusal> {
-    let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
-    let text = text.trim_start_matches('\u{feff}');
-    let parsed = serde_json::from_str(text)
-        .or_else(|_| serde_json::from_str(&without_lone_surrogates(text)));
-    parsed.map_err(|cause| {
+    dialect::read_json(bytes).map_err(|cause| {
         let mut outline = Outline::default();
-        outline.add(text.as_bytes());
+        outline.add(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
         let why = format!("The message is not valid JSON: {cause}.");
         error(outline.id_and_method().0, ErrorData::parse_error(why, None))
     })
@@ -75,27 +70,14 @@ pub fn parse(bytes: &[u8]) -> Result<Value, Refusal> {
 
 /// Typed directly, which is several times faster than trying each kind of request in turn.
 fn tool_call(mut message: Value) -> Result<ClientJsonRpcMessage, String> {
-    let arguments = message
+    let sent = message
         .get_mut("params")
         .and_then(Value::as_object_mut)
         .and_then(|it| it.remove("arguments"));
     let mut call: JsonRpcRequest<CallToolRequest> = serde_json::from_value(message)
         .map_err(|cause| format!("Bad tools/call: {}.", text::line(&cause.to_string(), 200)))?;
-    call.request.params.arguments = self::arguments(arguments.unwrap_or_default())?;
+    call.request.params.arguments = arguments(sent.unwrap_or_default())?;
     Ok(ClientJsonRpcMessage::request(call.request.into(), call.id))
-}
-
-/// A tool call's arguments, which may be null or arrive as a JSON string.
-pub fn arguments(sent: Value) -> Result<Option<JsonObject>, String> {
-    match sent {
-        Value::Null => Ok(None),
-        Value::Object(arguments) => Ok(Some(arguments)),
-        other => {
-            (other.as_str().and_then(|text| serde_json::from_str(text).ok())).ok_or_else(|| {
-                "arguments must be an object, such as {\"thought\": \"...\"}.".to_owned()
-            })
-        }
-    }
 }
 
 /// JSON-RPC wants a null id where the request's cannot be read.
@@ -103,23 +85,6 @@ pub fn error(id: Option<RequestId>, error: ErrorData) -> Refusal {
     let mut answer = json!(ServerJsonRpcMessage::error(error, id.clone()));
     answer["id"] = json!(id);
     Some(answer)
-}
-
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut repaired, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(at) = rest.find('\\') {
-        repaired.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let (length, is_lone) = match (unit(rest), rest.get(6..).and_then(unit)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (12, false),
-            (Some(0xd800..=0xdfff), _) => (6, true),
-            _ => (rest.ceil_char_boundary(2), false),
-        };
-        repaired.push_str(if is_lone { "\\ufffd" } else { &rest[..length] });
-        rest = &rest[length..];
-    }
-    repaired + rest
 }
 
 /// The top level of a message with everything nested left out: enough to answer one that is too
