@@ -3,7 +3,7 @@
 #[path = "labelled/dead_ends.rs"]
 mod labelled;
 
-use labelled::{flagged, project, share};
+use labelled::{cases, flagged, project, share};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use seqthink_core::model::Place;
@@ -29,6 +29,16 @@ fn the_labelled_set_is_within_its_bounds() {
         );
         assert!(caught >= 0.9 && false_alarms <= 0.05);
     }
+}
+
+#[test]
+fn few_awkward_wordings_are_misread() {
+    let cases = cases(include_str!("data/dead_end_wordings.txt"));
+    let steps = cases.iter().flat_map(|case| case.steps.iter().map(|step| (case.approach, step)));
+    let misread: Vec<_> = steps
+        .filter(|(approach, (sign, step))| proposes(approach, step) != (*sign == "+"))
+        .collect();
+    assert!(misread.len() <= 3, "{misread:#?}");
 }
 
 #[test]
@@ -96,6 +106,7 @@ fn approaches_are_read_as_people_write_them() {
         ("do not retry uploads", "We should retry the uploads.", false),
         ("précharger les données", "Je vais precharger les donnees.", true),
         ("use S3", "Put it in S3.", true),
+        ("use setTimeout", "Let me add a timeout.", false),
         ("drop it", "I will drop it.", false),
         ("", "Anything.", false),
     ] {

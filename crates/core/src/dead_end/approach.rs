@@ -8,6 +8,10 @@ use crate::words::{self, Word};
 
 /// How many other words may stand between an approach's words, however many it has.
 const MOST_BETWEEN: usize = 5;
+/// How far from the head a word in another clause may be.
+const FURTHEST: usize = 12;
+/// How many places of the head are tried in one sentence.
+const HEADS: usize = 4;
 
 #[derive(Debug)]
 pub struct Approach {
@@ -73,14 +77,16 @@ impl Approach {
             }
         }
         let heads = places.first().cloned().unwrap_or_default();
-        heads.into_iter().filter_map(move |head| self.mention(text, &places, head))
+        heads.into_iter().take(HEADS).filter_map(move |head| self.mention(text, &places, head))
     }
 
     /// Whether a word stands here in some form, perhaps run together with its neighbour.
     fn is_at(&self, word: usize, text: &[Token<'_>], at: usize) -> bool {
         let (own, other) = (&self.tokens[word], &text[at]);
         if let Some(wanted) = direction(own) {
-            return other.role == wanted || own.role == Role::Not && other.role == Role::Not;
+            return other.role == wanted
+                || own.text == other.text
+                || own.role == Role::Not && other.role == Role::Not;
         }
         let opens_alike =
             |a: &str, b: &str| a.as_bytes().first_chunk::<2>() == b.as_bytes().first_chunk();
@@ -115,18 +121,24 @@ impl Approach {
         let start = (0..=span.start).rfind(|&at| !text[at].is_joined).unwrap_or(0);
         let end = (span.end..text.len()).find(|&at| !text[at].is_joined).unwrap_or(text.len());
         let between = (start..end).filter(is_other).count();
-        let is_thing = self.tokens.first().is_some_and(|token| token.role == Role::On);
+        let is_thing = self.tokens.first().is_some_and(|it| it.role == Role::On || !it.is_content);
         let slack = if is_thing { 1 + usize::from(!own.is_sorted()) } else { 0 };
         let room = found.len().saturating_sub(slack).min(MOST_BETWEEN);
 
-        // In `the pool is small, so raise it`, the clause before has the other words.
-        let points_back = text.get(head + 1).is_some_and(|it| it.is_any(&["it", "them", "that"]));
-        let is_compact = between <= room && (own.len() * 2 > found.len() || points_back);
-        // A long name may be shortened by a word, but another word in its place names another thing.
         let is_whole = found.iter().all(Option::is_some);
-        let is_shortened = between == 0
-            && !(span.end..clause.end).take(1).any(|at| is_other(&at))
-            && self.may_be_shortened_to(&found);
+        let next = (span.end..clause.end).find(|&at| !text[at].is_any(&["the", "a", "an"]));
+        let stands_alone = between == 0 && !next.is_some_and(|at| is_other(&at));
+        // In `the pool is small, so raise it`, the clause before has the other words.
+        let mut outside = found.iter().flatten().filter(|at| !clause.contains(at));
+        let is_linked = outside.all(|&at| {
+            let is_denied = text[at.saturating_sub(3)..at].iter().any(|it| it.role == Role::Not);
+            at.abs_diff(head) <= FURTHEST && !is_denied
+        });
+        let is_compact = between <= room
+            && is_linked
+            && (own.len() * 2 > found.len() || stands_alone && !is_thing);
+        // A long name may be shortened by a word, but another word in its place names another thing.
+        let is_shortened = stands_alone && self.may_be_shortened_to(&found);
         let direction = self.required.iter().find_map(|&word| direction(&self.tokens[word]));
         let is_same = !self.is_reversed(text, &found)
             && (direction.is_some()

@@ -49,12 +49,14 @@ lexicon! {
         Off: "disable" "remove" "removal" "drop" "delete" "deletion" "skip" "bypass"
             "uninstall" "omit" "off" "rid" "stop" "without";
         On: "use" "using" "add" "enable" "switch" "move" "put" "introduce" "adopt" "apply" "try"
-            "set" "make" "turn" "create" "go" "change" "replace" "wrap" "keep" "give" "get";
+            "set" "make" "turn" "create" "go" "change" "replace" "wrap" "keep" "give" "get"
+            "migrate";
         Not: "not" "no" "never" "avoid";
     }
     exact {
         Not: "t" "cannot" "nor" "neither" "nobody" "nothing" "against" "ruled" "reject" "refuse"
-            "tried" "already" "abandon" "discard" "forget" "forbid" "revert" "undo"
+            "tried" "already" "abandon" "discard" "forget" "forbid" "revert" "undo" "unlike"
+            "resist"
             "不" "没" "沒" "别" "勿" "弃" "않";
         Intent: "will" "ll" "let" "should" "could" "would" "d" "can" "might" "may" "must" "shall"
             "need" "want" "plan" "propose" "proposal" "suggest" "recommend" "option" "idea" "maybe"
@@ -66,11 +68,26 @@ lexicon! {
             "earlier" "ago" "previously";
         Good: "help" "fix" "solve" "resolve" "worth" "best" "better" "way" "answer" "solution"
             "next" "step" "seem" "simplest" "easiest" "quickest" "safest" "cleanest" "fine"
-            "enough" "right" "obvious" "promising" "good" "approach" "simpler" "easier";
+            "enough" "right" "obvious" "promising" "good" "approach" "simpler" "easier"
+            "viable" "sensible" "reasonable" "worthwhile" "trick";
         Bad: "fail" "broke" "broken" "break" "useless" "pointless" "worse" "mistake" "dead" "wrong"
-            "bad" "caused" "lost" "backfire" "fragile" "unsafe" "violate" "hurt" "too";
+            "bad" "caused" "lost" "backfire" "fragile" "unsafe" "violate" "hurt" "too" "risky"
+            "unnecessary" "overkill" "futile" "insufficient" "ineffective" "impossible" "waste";
         Link: "but" "so" "because" "although" "though" "since" "however" "therefore" "which"
             "whereas" "unless" "then";
+    }
+}
+
+/// The role of a word that may end a phrase of two.
+pub fn role_after(before: &str, word: &str) -> Role {
+    match (before, word) {
+        ("instead", "of") | ("rather", "than") | ("no", "longer") => Role::Not,
+        ("alternative" | "opposed", "to") | ("な", "い") | ("せ", "ん") | ("排", "除") => {
+            Role::Not
+        }
+        ("going" | "have" | "has" | "time", "to") | ("how" | "what", "about") => Role::Intent,
+        ("last", "time" | "week" | "month" | "session") => Role::State,
+        _ => role(word),
     }
 }
 
@@ -78,6 +95,7 @@ lexicon! {
 pub fn role(word: &str) -> Role {
     let inflected = || {
         let base = ["ing", "ed", "s"].iter().find_map(|ending| word.strip_suffix(ending))?;
+        let base = base.strip_suffix("xe").map_or(base, |_| &base[..base.len() - 1]);
         let undoubled = match base.as_bytes() {
             [] | [_] => return None,
             [.., a, b] if a == b && a.is_ascii() => &base[..base.len() - 1],

@@ -4,6 +4,7 @@
 //! those approaches parsed, to find a mention and judge its [`stance`].
 
 mod approach;
+mod context;
 mod lexicon;
 mod sentence;
 mod sieve;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 
 use self::approach::Approach;
 use self::sieve::Sieve;
+use self::stance::Proposal;
 use crate::model::Place;
 use crate::words;
 
@@ -23,8 +25,6 @@ use crate::words;
 const SENTENCE_WORDS: usize = 96;
 /// How many sentences of one text are examined for one approach, which bounds the work.
 const EXAMINATIONS: u8 = 32;
-/// How much of a list's heading, or of the next sentence, is read.
-const CONTEXT_BYTES: usize = 100;
 
 /// One project's dead ends. Whether one still stands is for the caller to check.
 #[derive(Debug, Default)]
@@ -98,9 +98,12 @@ impl DeadEnds {
             let DeadEnd { label, parsed, .. } = &mut self.all[index as usize];
             let approach = parsed.get_or_insert_with(|| Box::new(Approach::parse(label)));
             let tokens = tokens.get_or_insert_with(|| sentence::tokens(&text[sentence.clone()]));
-            let proposal = approach.mentions(tokens).find(|it| stance::proposes(tokens, it));
-            progress.quality = proposal
-                .filter(|_| !is_rejected_around(text, &sentence))
+            let stands = |proposal| {
+                (proposal == Proposal::Firm || !context::is_taken_back_next(text, &sentence))
+                    && !context::is_listed_as_rejected(text, sentence.start)
+            };
+            progress.quality = (approach.mentions(tokens))
+                .find(|mention| stance::proposal(tokens, mention).is_some_and(stands))
                 .map(|mention| (mention.is_whole, approach.word_count()));
         }
     }
@@ -118,26 +121,4 @@ fn outside_code(text: &str) -> impl Iterator<Item = &str> {
         rest = block.as_ref().map(|block| &text[block.end..]);
         Some(block.map_or(text, |block| &text[..block.start]))
     })
-}
-
-/// Whether the sentence is in a list of rejected approaches, or the next one takes it back.
-fn is_rejected_around(text: &str, sentence: &Range<usize>) -> bool {
-    let rest = &text[sentence.end..];
-    let rest = &rest[..rest.floor_char_boundary(CONTEXT_BYTES)];
-    let next = crate::text::sentences(rest.trim_start_matches(['.', '?', '!'])).next();
-    let is_same_line = !rest.trim_start_matches(['.', '?', '!']).starts_with(['\r', '\n']);
-
-    let is_item = |line: &&str| {
-        line.trim_start().starts_with(|c: char| "-*•".contains(c) || c.is_ascii_digit())
-    };
-    let earlier = &text[text.ceil_char_boundary(sentence.start.saturating_sub(20 * CONTEXT_BYTES))
-        ..sentence.start];
-    let mut lines = earlier.rsplit('\n').peekable();
-    let heading =
-        lines.next_if(is_item).and_then(|_| lines.find(|it| !is_item(it) && !it.trim().is_empty()));
-    let heading = heading.and_then(|line| crate::text::sentences(line).last());
-
-    heading.is_some_and(|it| {
-        it.len() <= CONTEXT_BYTES && stance::heads_rejections(&sentence::tokens(it))
-    }) || is_same_line && next.is_some_and(|it| stance::is_taken_back(&sentence::tokens(it)))
 }

@@ -7,6 +7,10 @@ use std::ops::Range;
 use super::lexicon::{self, Role};
 use crate::words::{self, Word};
 
+/// No sentence has more tokens, nor a token more bytes, unless it is data.
+const TOKENS: usize = 192;
+const TOKEN_BYTES: usize = 64;
+
 #[derive(Debug)]
 pub struct Token<'a> {
     /// Folded.
@@ -52,28 +56,34 @@ pub fn opens_clause(word: &Word<'_>) -> bool {
                 .any(|mark| word.gap.starts_with(mark.as_bytes())))
 }
 
-pub fn tokens(text: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::<Token<'_>>::with_capacity(text.len() / 4);
+pub fn tokens(source: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::<Token<'_>>::with_capacity(TOKENS.min(source.len() / 4));
     let mut clause = 0;
-    for word in words::words(text) {
+    for word in words::words(source) {
         clause += usize::from(opens_clause(&word) || word.opens_sentence());
-        for (index, part) in words::parts(word.text).enumerate() {
+        for (index, part) in words::parts(word.text).enumerate().take(TOKENS - tokens.len()) {
             let is_joined = index > 0 || word.is_joined() && word.gap != b"-" || word.gap == b"/";
-            let text = words::fold(part);
-            let role = match (&*text, tokens.last()) {
-                ("t" | "d" | "ll", _) if !matches!(word.gap, b"'" | [0xE2, 0x80, 0x99]) => {
-                    Role::Plain
-                }
-                ("of", Some(last)) if last.text == "instead" => Role::Not,
-                ("than", Some(last)) if last.text == "rather" => Role::Not,
-                ("longer", Some(last)) if last.text == "no" => Role::Not,
-                ("い", Some(last)) if last.text == "な" => Role::Not,
-                ("ん", Some(last)) if last.text == "せ" => Role::Not,
-                ("除", Some(last)) if last.text == "排" => Role::Not,
-                (text, _) => lexicon::role(text),
+            let text = words::fold(&part[..part.floor_char_boundary(TOKEN_BYTES)]);
+            // The `no` of `no-cache` denies nothing.
+            if let Some(last) = tokens.last_mut().filter(|it| it.role == Role::Not)
+                && (is_joined || word.gap == b"-")
+            {
+                last.role = Role::Plain;
+            }
+            // `setTimeout` sets nothing, and the `my` of `MySQL` counts.
+            let is_in_name = part != word.text
+                || word.gap == b"_"
+                || source[word.at + word.text.len()..].starts_with('_');
+            let is_clitic = matches!(word.gap, b"'" | [0xE2, 0x80, 0x99]);
+            let role = match (tokens.last().map_or("", |last| &last.text), &*text) {
+                (_, "t" | "d" | "ll") if !is_clitic => Role::Plain,
+                _ if is_in_name => Role::Plain,
+                (_, "so" | "then") if is_joined => Role::Plain,
+                (before, text) => lexicon::role_after(before, text),
             };
             clause += usize::from(role == Role::Link);
-            let is_content = !words::is_stop_word(&text) && !lexicon::is_slight(&text);
+            let is_content =
+                is_in_name || !words::is_stop_word(&text) && !lexicon::is_slight(&text);
             let follows_colon = word.gap.starts_with(b": ");
             tokens.push(Token {
                 text,

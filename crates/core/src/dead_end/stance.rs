@@ -1,10 +1,13 @@
 //! Whether a sentence that names an approach proposes it, or rejects, reverses or describes it.
 
 use super::approach::Mention;
+use super::context::{has_untried, heads_rejections, is_taken_back};
 use super::lexicon::Role;
 use super::sentence::{Token, clause_of};
 
 const DETERMINERS: &[&str] = &["the", "a", "an", "this", "that", "these", "our", "its", "their"];
+
+const RESOLVES: &[&str] = &["will", "ll", "let", "going"];
 
 /// The clause around a mention, without the approach's own words.
 struct Clause<'a> {
@@ -15,7 +18,14 @@ struct Clause<'a> {
     after: &'a [Token<'a>],
 }
 
-pub fn proposes(text: &[Token<'_>], mention: &Mention) -> bool {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Proposal {
+    /// `I will …`, which stands whatever doubts follow.
+    Firm,
+    Tentative,
+}
+
+pub fn proposal(text: &[Token<'_>], mention: &Mention) -> Option<Proposal> {
     let (range, span) = (clause_of(text, mention.head), &mention.span);
     let inside = span.clone().filter(|at| !mention.own.contains(at)).map(|at| &text[at]).collect();
     let (before, after) = (&text[range.start..span.start], &text[span.end..range.end]);
@@ -26,57 +36,16 @@ pub fn proposes(text: &[Token<'_>], mention: &Mention) -> bool {
     };
     let is_intended = clause.is_intended()
         || lead_in.iter().any(|it| matches!(it.role, Role::Intent | Role::Good));
+    let is_firm = before.iter().any(|it| it.is_any(RESOLVES));
     let is_rejected = clause.is_refused()
         || heads_rejections(lead_in)
         || !clause.is_announced() && clause.is_condemned()
-        || is_taken_back(&text[range.end..]);
-    !is_rejected
+        || !is_firm && is_taken_back(&text[range.end..]);
+    let is_proposed = !is_rejected
         && !clause.is_inquiry()
-        && clause.acts_alike()
-        && (is_intended || !clause.is_description())
-}
-
-/// Whether this, before a colon, introduces what is not to be done.
-pub fn heads_rejections(heading: &[Token<'_>]) -> bool {
-    heading
-        .iter()
-        .any(|it| it.is_any(&["ruled", "rejected", "tried", "avoid", "dead", "discarded"]))
-        && !has_untried(heading)
-        || heading
-            .windows(2)
-            .any(|pair| pair[0].role == Role::Not && pair[1].is_any(&["do", "doing", "to", "work"]))
-}
-
-/// Whether what follows a mention takes it back: `…, but that did not help`, or `No.`
-pub fn is_taken_back(rest: &[Token<'_>]) -> bool {
-    let mut clauses = rest.chunk_by(|a, b| a.clause == b.clause).take(2);
-    clauses.any(|clause| {
-        let words = &clause[usize::from(clause[0].role == Role::Link)..];
-        let refers_back = clause[0].text == "which"
-            || words.iter().take(6).any(|it| it.is_any(&["that", "it", "this"]));
-        let is_dismissal =
-            words.iter().any(|it| it.is_any(&["ruled", "rejected", "tried", "dead"]));
-        let is_futile = words.windows(2).any(|pair| {
-            pair[0].role == Role::Not
-                && pair[1].is_any(&["help", "work", "helped", "worked", "difference"])
-        });
-        let is_objection =
-            clause[0].text == "but" && words.iter().take(5).any(|it| it.role == Role::Bad);
-        let is_condition = words.first().is_some_and(|it| it.text == "if");
-        matches!(words, [only] if only.is_any(&["no", "nope"]))
-            || refers_back
-                && !is_condition
-                && !has_untried(words)
-                && (is_dismissal || is_futile || is_objection)
-    })
-}
-
-/// `not tried`, `haven't yet tried`.
-fn has_untried(tokens: &[Token<'_>]) -> bool {
-    let tried = tokens.iter().position(|it| it.is_any(&["tried", "ruled"]));
-    tried.is_some_and(|at| {
-        tokens[..at].iter().rev().take(2).any(|it| it.is_any(&["not", "t", "never"]))
-    })
+        && mention.direction.map_or_else(|| clause.adopts(), |it| clause.goes(it))
+        && (is_intended || !clause.is_description() && !clause.is_report());
+    is_proposed.then_some(if is_firm { Proposal::Firm } else { Proposal::Tentative })
 }
 
 impl Clause<'_> {
@@ -104,17 +73,21 @@ impl Clause<'_> {
 
     fn is_refused(&self) -> bool {
         // In `it does not fit and I will …`, the denial is of something else.
-        let last_resolve = self.before.iter().rposition(|it| it.is_any(&["will", "ll", "let"]));
+        let last_resolve = (0..self.before.len()).rfind(|&at| match &self.before[..=at] {
+            [.., and, subject] if and.text == "and" => subject.is_any(&["i", "we", "let", "now"]),
+            words => words[at].is_any(&["will", "ll", "let"]),
+        });
         let is_opinion = self.before.iter().any(|it| it.text == "think");
         let scope = last_resolve
             .filter(|&at| !is_opinion && at > 0 && self.before[at - 1].role != Role::Not);
         let before = &self.before[scope.unwrap_or(0)..];
-        let is_suggestion = before.first().is_some_and(|it| it.text == "why")
-            && before.get(1).is_some_and(|it| it.is_any(&["not", "don"]));
+        let is_suggestion = before.iter().any(|it| it.is_any(&["hurt", "harm"]))
+            || matches!(before, [why, not, ..] if why.text == "why" && not.is_any(&["not", "don"]));
         let is_denial = |it: &Token<'_>| {
             it.role == Role::Not || it.is_any(&["wrong", "mistake", "pointless", "bad"])
         };
-        let is_forgone = before.last().is_some_and(|it| it.is_any(&["without", "stop"]));
+        let is_forgone =
+            before.last().is_some_and(|it| it.is_any(&["without", "stop", "beat", "beats"]));
         is_forgone
             || !is_suggestion
                 && !has_untried(before)
@@ -125,9 +98,12 @@ impl Clause<'_> {
     fn is_condemned(&self) -> bool {
         let ends_verdict =
             |it: &&Token<'_>| it.is_any(&["that", "if", "until", "when", "instead", "rather"]);
-        let mut verdict = self.after.iter().take_while(|it| !ends_verdict(it));
-        let first = verdict.find(|it| {
-            matches!(it.role, Role::Not | Role::Bad | Role::Good | Role::Off) && it.text != "seems"
+        let verdict = &self.after[..self.after.iter().take_while(|it| !ends_verdict(it)).count()];
+        let first = verdict.iter().enumerate().find_map(|(at, it)| {
+            // `the failing job` names something.
+            let is_attribute = at > 0 && verdict[at - 1].text == "the" && it.text != "wrong";
+            let judges = matches!(it.role, Role::Not | Role::Bad | Role::Good | Role::Off);
+            (judges && !is_attribute && it.text != "seems").then_some(it)
         });
         first.is_some_and(|it| {
             matches!(it.role, Role::Not | Role::Bad) && !it.text.starts_with("avoid")
@@ -151,38 +127,46 @@ impl Clause<'_> {
 
     /// The word that acts on the mention: `drop` in `drop the new index`.
     fn governor(&self) -> Option<&Token<'_>> {
-        let near = self.before.len().saturating_sub(3);
-        let determiner = self.before[near..].iter().rposition(|it| it.is_any(DETERMINERS));
-        let is_bare_verb = self.mention.span.start == self.mention.head && !self.is_noun_phrase();
-        let end = determiner.filter(|_| !is_bare_verb).map_or(self.before.len(), |at| near + at);
-        let mut words = self.before[..end].iter().rev();
-        words.find(|it| !it.is_any(&["of", "using"]))
+        let modifiers = self.before.iter().rev().take(4);
+        let mut modifiers = modifiers.take_while(|it| !it.is_any(&["and", "or", "to", "by"]));
+        let skipped = modifiers.position(|it| it.is_any(DETERMINERS)).map_or(0, |at| at + 1);
+        self.before.iter().rev().skip(skipped).find(|it| !it.is_any(&["of", "using"]))
     }
 
-    fn is_noun_phrase(&self) -> bool {
-        self.mention.is_thing || self.before.last().is_some_and(|it| it.is_any(DETERMINERS))
-    }
-
-    /// Whether what is done to the approach's subject is what the approach does.
-    fn acts_alike(&self) -> bool {
+    /// For an approach with no direction: whether it is taken up, as opposed to undone or handled.
+    fn adopts(&self) -> bool {
         let governor = self.governor();
+        let is_undone = self.inside.iter().copied().chain(governor).any(|it| it.role == Role::Off)
+            || self.after.iter().take(3).any(|it| it.is_any(&["removed", "disabled", "dropped"]))
+            || governor.is_some_and(|it| it.text == "replace") && !self.mention.is_thing;
+        let is_noun =
+            self.mention.is_thing || self.before.last().is_some_and(|it| it.is_any(DETERMINERS));
+        let is_taken_up = self.leading().any(|it| it.role == Role::On)
+            || match governor {
+                // The subject of its clause, or all of it.
+                None => {
+                    self.is_intended()
+                        || !self
+                            .after
+                            .iter()
+                            .chain(self.inside.iter().copied())
+                            .any(|it| it.is_content)
+                }
+                Some(it) if it.is_any(&["in", "on", "at", "from"]) => {
+                    self.before.iter().any(|it| it.role == Role::Intent)
+                }
+                Some(it) if !it.is_content || matches!(it.role, Role::Intent | Role::Good) => true,
+                Some(it) => {
+                    it.is_any(&["write", "build", "implement", "run", "do", "store"])
+                        || self.inside.iter().any(|it| it.is_any(&["to", "into", "in", "via"]))
+                }
+            };
+        !is_undone && (is_taken_up || !is_noun)
+    }
+
+    /// For an approach with a direction: whether its own subject is what goes that way.
+    fn goes(&self, direction: Role) -> bool {
         let is_direction = |it: &Token<'_>| matches!(it.role, Role::Up | Role::Down | Role::Off);
-        let Some(direction) = self.mention.direction else {
-            let is_undone =
-                self.inside.iter().copied().chain(governor).any(|it| it.role == Role::Off)
-                    || self
-                        .after
-                        .iter()
-                        .take(3)
-                        .any(|it| it.is_any(&["removed", "disabled", "dropped", "off"]));
-            let is_adopted = self.leading().any(|it| it.role == Role::On)
-                || governor
-                    .is_none_or(|it| !it.is_content || !is_direction(it) && it.role != Role::Plain)
-                || self.is_intended()
-                    && self.inside.iter().any(|it| !it.is_content)
-                    && self.mention.span.start != self.mention.head;
-            return !is_undone && (is_adopted || !self.is_noun_phrase());
-        };
         let is_own = |at: &usize| self.mention.own.contains(at);
         let Some(&verb) = self.mention.own.iter().find(|&&at| self.text[at].role == direction)
         else {
@@ -194,11 +178,20 @@ impl Clause<'_> {
         let has_other_object = self.text.get(verb + 1).is_some_and(|it| it.is_any(DETERMINERS))
             && !object.any(|at| is_own(&at));
         let is_opposed = verb != self.mention.span.start
-            && governor.is_some_and(|it| is_direction(it) && it.role != direction);
+            && self.governor().is_some_and(|it| is_direction(it) && it.role != direction);
         !has_other_object && !is_opposed
     }
 
-    /// With no sign of intent: whether it tells how things are, or were.
+    /// With no sign of intent: whether it tells how an earlier try went.
+    fn is_report(&self) -> bool {
+        const PAST: &[&str] = &["hid", "left", "made", "took", "held", "gave", "led", "did"];
+        let is_past = |it: &Token<'_>| it.text.ends_with("ed") || it.is_any(PAST);
+        let verb = self.after.iter().find(|it| it.is_content || it.text == "did");
+        self.head().text.ends_with("ing") && self.before.is_empty() && verb.is_some_and(is_past)
+            || is_past(self.head()) && self.after.iter().any(|it| it.text == "still")
+    }
+
+    /// With no sign of intent: whether it tells how things are.
     fn is_description(&self) -> bool {
         let head = &self.head().text;
         let is_first_person = self.before.iter().any(|it| it.is_any(&["i", "we"]));
@@ -209,7 +202,7 @@ impl Clause<'_> {
                     .iter()
                     .take_while(|it| !it.is_any(&["that", "while", "when", "and", "if", "until"])),
             )
-            .any(|it| it.role == Role::State);
+            .any(|it| it.role == Role::State && !(head.ends_with("ing") && it.text == "today"));
         let has_subject = self.before.first().is_some_and(|it| it.is_any(DETERMINERS));
         let is_inflected = head.ends_with("ed") || head.ends_with('s') && !head.ends_with("ss");
         let is_acted_on = self.before.iter().any(|it| {

@@ -15,8 +15,19 @@ pub fn stem(word: &str) -> Cow<'_, str> {
     match regular(word) {
         // The stemmer would make `ad` of `added`, and leave `add` as it is.
         "add" | "added" | "adding" | "addition" => Cow::Borrowed("add"),
-        word => Stemmer::create(Algorithm::English).stem(word),
+        word => match american(word) {
+            Some(word) => Cow::Owned(Stemmer::create(Algorithm::English).stem(&word).into_owned()),
+            None => Stemmer::create(Algorithm::English).stem(word),
+        },
     }
+}
+
+/// `normalize` for `normalise`. The root is long, so that `raise` and `promise` stay.
+fn american(word: &str) -> Option<String> {
+    let at = word.as_bytes().windows(2).rposition(|pair| pair == b"is").filter(|&at| at >= 5)?;
+    let (root, ending) = (&word[..at], &word[at + 2..]);
+    matches!(ending, "e" | "es" | "ed" | "er" | "ers" | "ing" | "ation" | "ations")
+        .then(|| format!("{root}iz{ending}"))
 }
 
 /// The base of a form that the stemmer cannot undo.
@@ -95,7 +106,8 @@ mod tests {
 
     #[test]
     fn forms_of_a_word_share_a_stem() {
-        let families: [&[&str]; 5] = [
+        let families: [&[&str]; 6] = [
+            &["normalize", "normalised", "normalisation"],
             &["retry", "retries", "retried", "retrying"],
             &["add", "adds", "added", "adding"],
             &["index", "indexes", "indices", "indexing"],

@@ -13,9 +13,9 @@ pub struct Case {
     pub steps: Vec<(&'static str, &'static str)>,
 }
 
-pub fn cases() -> Vec<Case> {
+pub fn cases(set: &'static str) -> Vec<Case> {
     let mut cases = Vec::<Case>::new();
-    for line in SET.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in set.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         match (line.split_once(' '), cases.last_mut()) {
             (Some(step @ ("+" | "-" | "~", _)), Some(case)) => case.steps.push(step),
             _ => cases.push(Case {
@@ -31,7 +31,7 @@ pub fn cases() -> Vec<Case> {
 /// The set's approaches, each at the place of its index, then others made of a verb of one and the
 /// ends of two more, up to a total.
 pub fn approaches(total: usize) -> Vec<String> {
-    let named: Vec<_> = cases().iter().map(|case| case.approach).collect();
+    let named: Vec<_> = cases(SET).iter().map(|case| case.approach).collect();
     let words: Vec<Vec<_>> = named.iter().map(|it| it.split(' ').collect()).collect();
     let mut rng = fastrand::Rng::with_seed(1);
     let mut pick = || &words[rng.usize(..words.len())];
@@ -56,7 +56,8 @@ pub fn project(approaches: Vec<String>) -> DeadEnds {
 pub fn flagged(sign: &str, is_held_out: bool, around: &str) -> Vec<(&'static str, bool)> {
     let mut dead_ends = project(approaches(1000));
     let mut results = Vec::new();
-    for (case, index) in cases().iter().zip(0..).filter(|(it, _)| it.is_held_out == is_held_out) {
+    for (case, index) in cases(SET).iter().zip(0..).filter(|(it, _)| it.is_held_out == is_held_out)
+    {
         for &(_, step) in case.steps.iter().filter(|step| step.0 == sign) {
             let found = dead_ends.proposed_in(&format!("{around}\n\n{step}\n\n{around}"));
             results.push((step, found.contains(&Place::unpack(index))));
