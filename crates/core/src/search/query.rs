@@ -6,7 +6,7 @@ use crate::words::{self, is_stop_word, stem};
 
 /// A query is read up to this many bytes, and keeps this many concepts.
 const QUERY_BYTES: usize = 8 << 10;
-const CONCEPTS: usize = 48;
+const CONCEPTS: usize = 96;
 /// What a synonym counts for, against the word itself.
 const SYNONYM: f32 = 0.6;
 
@@ -88,10 +88,14 @@ impl Concept {
 fn is_vague(word: &str) -> bool {
     matches!(word,
         "after" | "again" | "ago" | "all" | "already" | "anyone" | "anything" | "approach"
-        | "before" | "come" | "done" | "earlier" | "end" | "ended" | "ever" | "find" | "found"
-        | "get" | "gets" | "getting" | "go" | "going" | "got" | "happen" | "happened" | "happens"
+        | "before" | "cause" | "caused" | "causes" | "causing" | "change" | "changed" | "choose"
+        | "chose" | "come" | "consider" | "considered" | "decide" | "decided" | "done" | "earlier"
+        | "end" | "ended" | "ever" | "find" | "fix" | "fixed" | "fixes" | "found" | "get" | "gets"
+        | "getting" | "go" | "going" | "got" | "happen" | "happened" | "happens" | "help" | "helped"
         | "issue" | "keep" | "kept" | "know" | "last" | "learn" | "learned" | "long" | "made"
-        | "make" | "many" | "much" | "need" | "no" | "not" | "now" | "out" | "problem" | "really"
-        | "said" | "say" | "something" | "still" | "take" | "tell" | "thing" | "things" | "too"
-        | "turn" | "turned" | "up" | "use" | "used" | "using" | "way" | "went" | "work" | "worked")
+        | "make" | "many" | "much" | "need" | "no" | "not" | "now" | "out" | "pick" | "prevent"
+        | "problem" | "really" | "reason" | "resolve" | "resolved" | "root" | "said" | "say"
+        | "solution" | "solve" | "solved" | "something" | "source" | "still" | "stop" | "take"
+        | "tell" | "thing" | "things" | "think" | "too" | "tried" | "try" | "turn" | "turned" | "up"
+        | "use" | "used" | "using" | "way" | "went" | "work" | "worked" | "worth" | "wrong")
 }

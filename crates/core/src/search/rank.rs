@@ -17,17 +17,17 @@ const K1: f32 = 1.2;
 const B: f32 = 0.4;
 const STRESSED_FREQUENCY: f32 = 2.0;
 /// The share of a match that is lent to an entry so many places after it, or before it.
-const FORWARD: [f32; 4] = [1.0, 0.6, 0.5, 0.45];
-const BACKWARD: [f32; 4] = [1.0, 0.5, 0.42, 0.4];
+const FORWARD: [f32; 4] = [1.0, 0.68, 0.6, 0.55];
+const BACKWARD: [f32; 4] = [1.0, 0.58, 0.52, 0.5];
 /// The share that is lent further off. It halves at the given distance, except from the goal.
-const DISTANT: f32 = 0.4;
+const DISTANT: f32 = 0.5;
 const HALVING_DISTANCE: f32 = 30.0;
 /// What an entry with its own match still gains from one nearby.
 const ECHO: f32 = 0.15;
 /// The factor for an entry that has the whole query itself, which no borrowing should outdo.
 const COMPLETE: f32 = 1.6;
 /// How far from a match an entry with none may be, and still answer a question.
-const REACH: u32 = 3;
+const REACH: u32 = 6;
 
 /// An entry that has a concept, and what that is worth.
 #[derive(Clone, Copy)]
