@@ -40,6 +40,7 @@ fn tokens(rng: &mut fastrand::Rng) -> Vec<String> {
         ("hf_", &ALPHANUMERIC[..52], 34),
         ("pypi-AgEIcHlwaS5vcmc", url_safe, 120),
         ("dop_v1_", HEX, 64),
+        ("sqt_", HEX, 64),
         (&format!("SG.{}.", random(rng, url_safe, 22)), url_safe, 43),
         (&format!("eyJhbGciOiJIUzI1NiJ9.eyJ{}.", random(rng, url_safe, 40)), url_safe, 43),
     ];

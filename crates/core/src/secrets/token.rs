@@ -71,6 +71,7 @@ fn format_at(text: &[u8]) -> Option<(usize, Format)> {
             marked(&["sk-ant-", "sk-proj-", "sk-svcacct-", "sk-admin-", "sk-or-v1-"], UrlSafe, 24)
                 .or_else(|| plain(&["sk-"], UrlSafe, 20))
                 .or_else(|| marked(&["sk_live_", "sk_test_"], Alphanumeric, 16)) // Stripe
+                .or_else(|| marked(&["sqt_"], Hex, 64)) // seqthink's own
                 .or_else(|| marked(&["shpat_", "shpss_", "shpca_", "shppa_", "sbp_"], Hex, 32))
                 .or_else(|| {
                     plain(&["sq0atp-", "sq0csp-", "sb_secret_", "sntrys_", "sntryu_"], UrlSafe, 22)
