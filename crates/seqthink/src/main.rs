@@ -21,7 +21,16 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
-    match commands::Cli::parse().run() {
+    let cli = match commands::Cli::try_parse() {
+        Ok(cli) => cli,
+        // A host takes a hook's status 2, which clap gives for bad usage, as "block this action".
+        Err(error) if error.use_stderr() && std::env::args_os().any(|word| word == "hook") => {
+            let _ = error.print();
+            return ExitCode::FAILURE;
+        }
+        Err(error) => error.exit(),
+    };
+    match cli.run() {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading, such as `head`, has all that they want.
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,

@@ -3,7 +3,7 @@
 use super::files;
 use super::layout::{Item, Section, fit};
 use crate::context::Scope;
-use crate::model::{Body, Mark, MarkKind, Position, Status};
+use crate::model::{Body, Mark, MarkKind, Position, Status, Timestamp};
 use crate::read::{Note, Target, Walk, ancestors, byline};
 use crate::store::{MarkBy, StoreError, StoreResult, Transaction};
 use crate::{limits, text};
@@ -12,16 +12,29 @@ const CONCLUSIONS: usize = 3;
 const FINDINGS: usize = 30;
 const LAST_ENTRIES: u32 = 8;
 const AUTHORS: usize = 4;
+const WITHHELD: &str = "(from another conversation; resume to read it)";
 
 pub fn of_chain(
     transaction: &mut dyn Transaction,
     scope: &Scope,
     target: &Target,
 ) -> StoreResult<String> {
+    of_own_part(transaction, scope, target, &|_| true, limits::BRIEF_CHARS)
+}
+
+/// The brief without the text of any step or conclusion that `is_own` refuses.
+pub(super) fn of_own_part(
+    transaction: &mut dyn Transaction,
+    scope: &Scope,
+    target: &Target,
+    is_own: &dyn Fn(&str) -> bool,
+    max_chars: usize,
+) -> StoreResult<String> {
     let builds_on = ancestors(transaction, scope, target.chain())?.into_iter().map(|it| {
-        Item::new(format!("Artifact {}:", it.conclusion.artifact), &it.conclusion.text, 200)
+        let text = if is_own(&it.conclusion.text) { &it.conclusion.text } else { WITHHELD };
+        Item::new(format!("Artifact {}:", it.conclusion.artifact), text, 200)
     });
-    let mut reader = Reader { transaction, target };
+    let mut reader = Reader { transaction, target, is_own };
     let file_marks = reader.marks(MarkKind::Files, files::STEPS)?;
     let name_step =
         |mark: &Mark| StoreResult::Ok(format!("step {}", mark.number.map_or(0, |it| it.0)));
@@ -39,7 +52,12 @@ pub fn of_chain(
         "Read every step: sequential_resume {{\"{field}\": \"{}\", \"from_step\": 1}}",
         target.id()
     );
-    Ok(fit(&header(target), sections, &footer, limits::BRIEF_CHARS))
+    Ok(fit(&header(target), sections, &footer, max_chars))
+}
+
+/// Says who wrote something that reaches another conversation unasked, and when.
+pub(super) fn attributed(what: &str, author: &str, at: Timestamp) -> String {
+    format!("{what} by {}", byline(&text::quoted(author, 30), at))
 }
 
 fn header(target: &Target) -> String {
@@ -73,6 +91,7 @@ fn header(target: &Target) -> String {
 struct Reader<'a> {
     transaction: &'a mut dyn Transaction,
     target: &'a Target,
+    is_own: &'a dyn Fn(&str) -> bool,
 }
 
 impl Reader<'_> {
@@ -87,7 +106,8 @@ impl Reader<'_> {
 
     fn goal(&mut self) -> StoreResult<Section> {
         let first = self.note(Position::FIRST)?.filter(|note| note.entry.step().is_some());
-        Ok(Section::new("Goal", first.iter().filter_map(|note| item(note, 300)).collect(), 1))
+        let items = first.iter().filter_map(|note| item(note, 300, self.is_own));
+        Ok(Section::new("Goal", items.collect(), 1))
     }
 
     fn conclusions(&mut self) -> StoreResult<Section> {
@@ -96,11 +116,9 @@ impl Reader<'_> {
             let entry = self.transaction.entry(mark.place)?;
             if let Some(conclusion) = entry.as_ref().and_then(|entry| entry.conclusion()) {
                 let lead = format!("After {}:", text::count(conclusion.step_count, "step"));
-                items.push(Item::new(
-                    lead,
-                    &conclusion.text,
-                    if items.is_empty() { 600 } else { 150 },
-                ));
+                let is_own = (self.is_own)(&conclusion.text);
+                let text = if is_own { &conclusion.text } else { WITHHELD };
+                items.push(Item::new(lead, text, if items.is_empty() { 600 } else { 150 }));
             }
         }
         Ok(Section::new("Conclusions", items, CONCLUSIONS).reversed())
@@ -111,12 +129,17 @@ impl Reader<'_> {
         for mark in self.marks(kind, FINDINGS + 1)? {
             let Some(note) = self.note(mark.subject)? else { continue };
             let Some(step) = note.entry.step() else { continue };
-            let (label, number) = (text::line(&mark.label, 160), step.number);
+            let (is_own, number) = ((self.is_own)(&step.text), step.number);
+            let label = if is_own {
+                text::line(&mark.label, 160)
+            } else {
+                attributed(&text::quoted(&mark.label, 160), &note.entry.author, note.entry.at)
+            };
             match note.revised_by {
                 Some((_, by)) => revised.push(Item::bare(format!(
                     "{label} (step {number}; revised by step {by}, and no longer stands)"
                 ))),
-                None if kind == MarkKind::DeadEnd => {
+                None if kind == MarkKind::DeadEnd && is_own => {
                     standing.push(Item::new(format!("{label} (step {number}):"), &step.text, 120));
                 }
                 None => standing.push(Item::bare(format!("{label} (step {number})"))),
@@ -135,15 +158,18 @@ impl Reader<'_> {
         })?;
         let mut items = Vec::new();
         for note in notes.iter().rev() {
-            items.extend(item(note, if items.is_empty() { 320 } else { 160 }));
+            items.extend(item(note, if items.is_empty() { 320 } else { 160 }, self.is_own));
         }
         let shown = items.len();
         Ok(Section::new("Last steps", items, shown).with_more(from.0 > 2).reversed())
     }
 }
 
-fn item(note: &Note, floor: usize) -> Option<Item> {
+fn item(note: &Note, floor: usize, is_own: &dyn Fn(&str) -> bool) -> Option<Item> {
     match &note.entry.body {
+        Body::Step(step) if !is_own(&step.text) => {
+            Some(Item::bare(format!("Step {} {WITHHELD}", step.number)))
+        }
         Body::Step(step) => {
             let mut remarks = note.remarks();
             remarks.extend(

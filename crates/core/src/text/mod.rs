@@ -22,6 +22,13 @@ pub fn line(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// A [`line()`] in double quotes. Nothing in it is invisible, or closes the quotes or a tag that a
+/// host puts around them.
+pub fn quoted(text: &str, max_chars: usize) -> String {
+    let escaped = line(text, max_chars).escape_debug().to_string();
+    format!("\"{}\"", escaped.replace("\\'", "'").replace("</", "<\\/"))
+}
+
 /// Compact JSON of a plain data type, whose serialisation cannot fail.
 pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()

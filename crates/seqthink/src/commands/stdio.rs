@@ -7,13 +7,13 @@ use anyhow::Result;
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
-use crate::mcp::{LocalSession, Server, StdioTransport, Toolbox};
+use crate::mcp::{LocalSession, Server, StdioTransport, Toolbox, VolatileWarning};
 use crate::settings::Settings;
 use crate::upstream;
 
 pub fn run(settings: Settings, options: &upstream::Options) -> Result<()> {
     // A store that is spelled wrongly is better refused now than at each step.
-    settings.store()?;
+    let warning = VolatileWarning::for_store(&settings.store()?);
     let tools = Arc::new(Toolbox::load(&settings, options)?);
     if std::io::stdin().is_terminal() {
         anstream::eprintln!(
@@ -25,7 +25,7 @@ pub fn run(settings: Settings, options: &upstream::Options) -> Result<()> {
     let result = runtime.block_on(async {
         let (transport, writer) = StdioTransport::new();
         let server = Server::new(LocalSession::new(settings, tools.clone()), tools.clone());
-        match server.serve(transport).await {
+        match server.with_warning(warning).serve(transport).await {
             Ok(running) => _ = running.waiting().await?,
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
             Err(error) => return Err(error.into()),

@@ -8,6 +8,7 @@ mod server;
 mod stdio;
 mod step_log;
 mod tools;
+mod volatile;
 pub mod wire;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use self::local::LocalSession;
 pub use self::server::Server;
 pub use self::stdio::StdioTransport;
 pub use self::tools::Toolbox;
+pub use self::volatile::VolatileWarning;
 use crate::service::Service;
 
 pub trait Session: Send + Sync + 'static {

@@ -13,7 +13,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use seqthink_core::dialect::{INSTRUCTIONS, Tool};
 use seqthink_core::text;
 
-use super::{Session, Ticket, Toolbox, prompt, resources, tools};
+use super::{Session, Ticket, Toolbox, VolatileWarning, prompt, resources, tools};
 
 type Request = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -21,11 +21,16 @@ type Page = Option<PaginatedRequestParams>;
 pub struct Server<S> {
     session: S,
     listed: Arc<Toolbox>,
+    warning: VolatileWarning,
 }
 
 impl<S: Session> Server<S> {
     pub fn new(session: S, listed: Arc<Toolbox>) -> Self {
-        Self { session, listed }
+        Self { session, listed, warning: VolatileWarning::default() }
+    }
+
+    pub fn with_warning(self, warning: VolatileWarning) -> Self {
+        Self { warning, ..self }
     }
 
     async fn admit(&self, request: &Request) -> Result<Ticket, ErrorData> {
@@ -68,7 +73,8 @@ impl<S: Session> ServerHandler for Server<S> {
         };
         Ok(match reply {
             // Hosts show the model only one of the two forms, so both hold everything.
-            Ok(reply) => {
+            Ok(mut reply) => {
+                self.warning.add_to(&mut reply);
                 let mut result =
                     CallToolResult::success(vec![ContentBlock::text(text::json(&reply))]);
                 result.structured_content = Some(reply);

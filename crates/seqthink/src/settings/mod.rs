@@ -117,9 +117,8 @@ impl Settings {
     fn project_name(&self) -> Option<String> {
         let zerodb = std::env::var("ZERODB_PROJECT_ID").ok();
         let name = match given(self.flags.project.as_deref()) {
-            Some(folder) if as_folder(folder).is_some() => None,
-            Some(name) => Some(name),
-            None => given(zerodb.as_deref()),
+            Some(name) if as_folder(name).is_none() => Some(name),
+            _ => given(zerodb.as_deref()),
         };
         let configured = || {
             let mut sections = self.folder_sections().chain([&self.config.top]);
@@ -215,7 +214,7 @@ pub fn path_from(base: &Path, text: &str) -> Result<PathBuf> {
     Ok(std::path::absolute(path)?)
 }
 
-fn as_folder(text: &str) -> Option<PathBuf> {
+pub fn as_folder(text: &str) -> Option<PathBuf> {
     let is_path = Path::new(text).is_absolute() || text.starts_with('~') || text == ".";
     is_path.then(|| path_from(Path::new(""), text).ok()).flatten().filter(|path| path.is_dir())
 }
