@@ -1,8 +1,57 @@
 //! `seqthink setup`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::Result;
 
-pub fn run(_: Args, _: &crate::settings::Settings) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use crate::settings::Settings;
+use crate::setup::{self, Host, Scope};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Settings are saved in your config file, for the server, hooks and commands."
+)]
+pub struct Args {
+    host: Host,
+    /// Where the host should use seqthink
+    #[arg(long, default_value = "user")]
+    scope: Scope,
+    /// Replace a sequential-thinking server that is already there, without asking
+    #[arg(long, conflicts_with = "remove")]
+    replace: bool,
+    /// Take seqthink out of the host. Your chains and settings stay
+    #[arg(long)]
+    remove: bool,
+    /// Say what would change, and change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(args: Args, settings: &Settings) -> Result<()> {
+    let consent =
+        |question: &str| Ok(args.replace || !args.dry_run && terminal::confirm(question)?);
+    let plan = match args.remove {
+        true => setup::remove(args.host, args.scope, settings)?,
+        false => setup::install(args.host, args.scope, settings, &consent)?,
+    };
+    let summary = plan.summary()?;
+    if !args.dry_run {
+        plan.apply()?;
+    }
+    let host = args.host.title();
+    let reach = if args.scope == Scope::User { "user-wide" } else { "for this project" };
+    let mut lines = vec![match (plan.is_empty(), args.remove, args.dry_run) {
+        (true, true, _) => format!("seqthink is not set up in {host} {reach}. Nothing changed."),
+        (true, false, _) => {
+            format!("seqthink is already set up in {host} {reach}. Nothing changed.")
+        }
+        (false, _, true) => "Nothing changed. Without --dry-run, this would:".to_owned(),
+        (false, true, _) => format!("Removed seqthink from {host} {reach}."),
+        (false, false, _) => format!("Set up seqthink in {host} {reach}."),
+    }];
+    lines.extend(summary.iter().map(|line| format!("  {line}")));
+    if !plan.advice.is_empty() {
+        lines.push("\nNext:".into());
+        lines.extend(plan.advice.iter().map(|advice| format!("  - {advice}")));
+    }
+    Ok(terminal::print(&lines.join("\n"))?)
 }

@@ -1,1 +1,67 @@
-//! Registers seqthink in each host's configuration.
+//! Registers seqthink with agent hosts, and checks what is registered.
+//!
+//! `host` says where each host keeps its settings. `servers`, `hooks` and `adapter` work out what
+//! should change there and add it to a [`Plan`], which writes nothing until every file was read.
+
+mod adapter;
+pub mod checkup;
+mod document;
+mod entry;
+mod hooks;
+mod host;
+mod launch;
+mod plan;
+mod program;
+mod saved;
+mod servers;
+mod shell;
+
+use anyhow::Result;
+
+use self::host::Site;
+pub use self::host::{Host, Scope};
+use self::launch::Launch;
+pub use self::plan::Plan;
+use self::saved::Saved;
+use crate::settings::Settings;
+
+/// Given a question about replacing something, says whether the user wants that.
+pub type Consent<'a> = &'a dyn Fn(&str) -> std::io::Result<bool>;
+
+pub fn install(host: Host, scope: Scope, settings: &Settings, consent: Consent) -> Result<Plan> {
+    let site = Site::find(host, scope, settings.folder())?;
+    let mut plan = Plan::default();
+    let saved = Saved::given(settings, scope)?;
+    let mut launch = Launch::of(program::stable_path(&mut plan)?);
+    if scope == Scope::User {
+        launch.env = launch::moved_folders();
+    }
+    let server = servers::install(&mut plan, &site, &launch, &saved, consent)?;
+    // The hooks must look in the project that the server writes to.
+    let project = server.as_ref().and_then(Launch::project);
+    if let Some(file) = &site.hooks {
+        hooks::install(&mut plan, file, host, &launch, project)?;
+    }
+    if let Some(adapter) = &site.adapter {
+        adapter.install(&mut plan, &launch.program, consent)?;
+    }
+    if scope == Scope::Project {
+        plan.advise("The project's files name a path on this machine, so do not commit it.");
+    }
+    site.next_steps().into_iter().for_each(|step| plan.advise(step));
+    plan.save(saved)?;
+    Ok(plan)
+}
+
+pub fn remove(host: Host, scope: Scope, settings: &Settings) -> Result<Plan> {
+    let site = Site::find(host, scope, settings.folder())?;
+    let mut plan = Plan::default();
+    servers::remove(&mut plan, &site)?;
+    if let Some(file) = &site.hooks {
+        hooks::remove(&mut plan, file, host)?;
+    }
+    if let Some(adapter) = &site.adapter {
+        adapter.remove(&mut plan)?;
+    }
+    Ok(plan)
+}

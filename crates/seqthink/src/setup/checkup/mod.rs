@@ -1,0 +1,1 @@
+//! `seqthink doctor`.

@@ -1,0 +1,114 @@
+//! JSON, with the comments and trailing commas that some hosts allow.
+
+use anyhow::Result;
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::Value;
+
+use super::{Table, Unreadable};
+
+const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_bare_decimal_point_numbers: false,
+    allow_extended_string_escapes: false,
+    allow_hexadecimal_numbers: false,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_non_finite_numbers: false,
+    allow_single_quoted_strings: false,
+    allow_unary_plus_numbers: false,
+};
+
+pub fn values(text: &str) -> Result<Table, Unreadable> {
+    let root = CstRootNode::parse(text, &SYNTAX)
+        .map_err(|error| Unreadable(error.range().start, error.kind().to_string()))?;
+    match root.to_serde_value() {
+        None => Ok(Table::new()),
+        Some(Value::Object(table)) => Ok(table),
+        Some(_) => Err(Unreadable(0, "expected an object".into())),
+    }
+}
+
+pub fn patch(text: &str, old: &Table, new: &Table) -> Result<String> {
+    let root = CstRootNode::parse(text, &SYNTAX)?;
+    patch_object(&root.object_value_or_set(), old, new);
+    Ok(root.to_string())
+}
+
+fn patch_object(object: &CstObject, old: &Table, new: &Table) {
+    let named = |key: &str| {
+        let mut properties = object.properties();
+        properties.retain(|property| property.decoded_name().as_deref() == Some(key));
+        properties
+    };
+    for (key, value) in new.iter().filter(|(key, value)| old.get(*key) != Some(value)) {
+        // Of two keys with one name, hosts read the last.
+        match (named(key).pop(), old.get(key)) {
+            (Some(property), Some(before)) => {
+                if !property.value().is_some_and(|node| patch_within(&node, before, value)) {
+                    property.set_value(input(value));
+                }
+            }
+            _ => _ = object.append(key, input(value)),
+        }
+    }
+    for key in old.keys().filter(|key| !new.contains_key(*key)) {
+        named(key).into_iter().for_each(|property| property.remove());
+    }
+}
+
+/// Says whether the node was a container that could be kept.
+fn patch_within(node: &CstNode, old: &Value, new: &Value) -> bool {
+    match (node.as_object(), node.as_array(), old, new) {
+        (Some(object), _, Value::Object(old), Value::Object(new)) => {
+            patch_object(&object, old, new)
+        }
+        (_, Some(array), Value::Array(old), Value::Array(new)) => patch_array(&array, old, new),
+        _ => return false,
+    }
+    true
+}
+
+fn patch_array(array: &CstArray, old: &[Value], mut new: &[Value]) {
+    for (place, (node, before)) in array.elements().into_iter().zip(old).enumerate() {
+        let is_surplus = old.len() - place > new.len();
+        match new.split_first() {
+            Some((value, rest)) if value == before => new = rest,
+            Some((value, rest)) if !is_surplus || is_same_group(before, value) => {
+                if !patch_within(&node, before, value) {
+                    array.insert(node.element_index().unwrap_or_default(), input(value));
+                    node.remove();
+                }
+                new = rest;
+            }
+            _ => node.remove(),
+        }
+    }
+    for value in new {
+        array.append(input(value));
+    }
+}
+
+/// Whether one object is another with some items taken out of a list.
+fn is_same_group(old: &Value, new: &Value) -> bool {
+    let is_thinned = |(key, value): (&String, &Value)| match (old[key].as_array(), value.as_array())
+    {
+        (Some(before), Some(after)) => after.iter().all(|item| before.contains(item)),
+        _ => old[key] == *value,
+    };
+    new.as_object().is_some_and(|new| new.iter().all(is_thinned))
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Object(table) => {
+            CstInputValue::Object(table.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+        }
+    }
+}

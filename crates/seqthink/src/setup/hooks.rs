@@ -1,0 +1,134 @@
+//! Adds and removes our commands in a host's file of hooks.
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value, json};
+
+use super::document::Document;
+use super::host::{HookFile, Host};
+use super::launch::Launch;
+use super::plan::Plan;
+use crate::hosts::registration::Hook;
+
+const KEY: &str = "hooks";
+
+pub fn install(
+    plan: &mut Plan,
+    file: &HookFile,
+    host: Host,
+    base: &Launch,
+    project: Option<&str>,
+) -> Result<()> {
+    let command = |old: Option<Launch>| {
+        let args = vec!["hook".into(), host.name()];
+        let mut launch = old.map_or(Launch { args, ..base.clone() }, |old| old.moved_to(base));
+        match project {
+            Some(project) => launch.set("project", project),
+            None => launch.unset("project"),
+        }
+        file.shell.line(&launch)
+    };
+    plan.edit(&file.file, "hooks", |document| {
+        if file.is_flat {
+            document.values.entry("version").or_insert(1.into());
+        }
+        let events = document.table_mut(&[KEY])?;
+        drop_ours(events, file, host, |event| file.hooks.iter().all(|it| it.event != event));
+        for hook in file.hooks {
+            let groups = events.entry(hook.event).or_insert(json!([])).as_array_mut();
+            let groups = groups.with_context(|| format!("{KEY}.{} is not a list", hook.event))?;
+            let mut is_there = false;
+            for handler in groups.iter_mut().flat_map(handlers_mut) {
+                if let Some(old) = ours(handler, file, host) {
+                    handler["command"] = command(Some(old))?.into();
+                    is_there = true;
+                }
+            }
+            if !is_there {
+                groups.push(group(hook, file, command(None)?));
+            }
+        }
+        Ok(())
+    })
+}
+
+pub fn remove(plan: &mut Plan, file: &HookFile, host: Host) -> Result<()> {
+    plan.edit(&file.file, "without our hooks", |document| {
+        if registered(document, file, host)?.is_empty() {
+            return Ok(());
+        }
+        let events = document.table_mut(&[KEY])?;
+        drop_ours(events, file, host, |_| true);
+        if events.is_empty() {
+            match file.is_flat {
+                // Such a file must have both keys, or not exist.
+                true if document.values.keys().any(|key| key != KEY && key != "version") => {}
+                true => document.values.clear(),
+                false => _ = document.values.shift_remove(KEY),
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Our commands, each with its event.
+pub fn registered(
+    document: &Document,
+    file: &HookFile,
+    host: Host,
+) -> Result<Vec<(String, Launch)>> {
+    let mut found = Vec::new();
+    for (event, mut groups) in document.table(&[KEY])?.cloned().unwrap_or_default() {
+        let handlers = groups.as_array_mut().into_iter().flatten().flat_map(handlers_mut);
+        found.extend(handlers.filter_map(|it| Some((event.clone(), ours(it, file, host)?))));
+    }
+    Ok(found)
+}
+
+fn group(hook: &Hook, file: &HookFile, command: String) -> Value {
+    let runs = match file.is_flat {
+        true => ("command", json!(command)),
+        false => (KEY, json!([{ "type": "command", "command": command }])),
+    };
+    hook.matcher.map(|matcher| ("matcher", json!(matcher))).into_iter().chain([runs]).collect()
+}
+
+/// In a flat file, a group is its own one handler.
+fn handlers_mut(group: &mut Value) -> &mut [Value] {
+    if group[KEY].is_array() {
+        return group[KEY].as_array_mut().map_or(&mut [], Vec::as_mut_slice);
+    }
+    std::slice::from_mut(group)
+}
+
+/// A pipeline or a script that calls us is the user's own.
+fn ours(handler: &Value, file: &HookFile, host: Host) -> Option<Launch> {
+    let launch = file.shell.parse(handler["command"].as_str()?)?;
+    let args = launch.our_args()?;
+    let is_operator = |word: &String| {
+        word.trim_start_matches(['1', '2']).starts_with(['|', '&', '<', '>']) || word.ends_with(';')
+    };
+    let is_hook = args.windows(2).any(|pair| pair[0] == "hook" && pair[1] == host.name());
+    (is_hook && !args.iter().any(is_operator)).then_some(launch)
+}
+
+/// Also drops the groups and events that held nothing else.
+fn drop_ours(
+    events: &mut Map<String, Value>,
+    file: &HookFile,
+    host: Host,
+    is_chosen: impl Fn(&str) -> bool,
+) {
+    let is_theirs = |handler: &Value| ours(handler, file, host).is_none();
+    let thin = |list: &mut Vec<Value>, keep: &dyn Fn(&mut Value) -> bool| {
+        let was_empty = list.is_empty();
+        list.retain_mut(keep);
+        was_empty || !list.is_empty()
+    };
+    let keep_group = |group: &mut Value| match group.get_mut(KEY).and_then(Value::as_array_mut) {
+        Some(handlers) => thin(handlers, &|handler| is_theirs(handler)),
+        None => is_theirs(group),
+    };
+    events.retain(|event, groups| {
+        !is_chosen(event) || groups.as_array_mut().is_none_or(|groups| thin(groups, &keep_group))
+    });
+}

@@ -1,0 +1,174 @@
+//! What `setup` will write, gathered first so that one bad file stops all of it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::document::Document;
+use super::saved::Saved;
+use crate::settings::Config;
+use crate::system;
+
+#[derive(Default)]
+pub struct Plan {
+    changes: Vec<Change>,
+    emptied: Vec<PathBuf>,
+    settings: Option<Saved>,
+    /// What the user must still do.
+    pub advice: Vec<String>,
+}
+
+struct Change {
+    file: PathBuf,
+    /// `None` stands for no file.
+    before: Option<Vec<u8>>,
+    after: Option<Vec<u8>>,
+    what: Vec<String>,
+    is_program: bool,
+}
+
+impl Plan {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty() && self.settings.is_none()
+    }
+
+    /// A line for each file: what happens to it, and why.
+    pub fn summary(&self) -> Result<Vec<String>> {
+        let line = |verb, file: &Path, what| format!("{verb} {}: {what}", file.display());
+        let mut lines = Vec::new();
+        for change in &self.changes {
+            let verb = match (&change.before, &change.after) {
+                (None, _) => "create",
+                (_, None) => "delete",
+                _ => "update",
+            };
+            lines.push(line(verb, &change.file, change.what.join(", ")));
+        }
+        if let Some(settings) = &self.settings {
+            let file = Config::path()?;
+            lines.push(line(
+                if file.exists() { "update" } else { "create" },
+                &file,
+                settings.describe(),
+            ));
+        }
+        Ok(lines)
+    }
+
+    /// Writes every file, or puts back those that were written.
+    pub fn apply(&self) -> Result<()> {
+        for Change { file, before, .. } in &self.changes {
+            ensure!(read(file)? == *before, "{} has just changed; run this again", file.display());
+        }
+        let mut written = 0;
+        let outcome = self.changes.iter().try_for_each(|change| {
+            change.write(change.after.as_deref())?;
+            written += 1;
+            Ok(())
+        });
+        let outcome = outcome.and_then(|()| self.settings.as_ref().map_or(Ok(()), Saved::write));
+        if outcome.is_err() {
+            for change in self.changes.iter().take(written) {
+                change.write(change.before.as_deref())?;
+            }
+        }
+        for folder in &self.emptied {
+            let _ = fs::remove_dir(folder);
+        }
+        outcome.context("nothing was changed")
+    }
+
+    pub(super) fn advise(&mut self, advice: impl Into<String>) {
+        let advice = advice.into();
+        if !self.advice.contains(&advice) {
+            self.advice.push(advice);
+        }
+    }
+
+    pub(super) fn save(&mut self, settings: Saved) -> Result<()> {
+        self.settings = settings.pending()?;
+        Ok(())
+    }
+
+    /// Changes a host's settings file, on top of what is already planned for it.
+    pub(super) fn edit(
+        &mut self,
+        file: &Path,
+        what: &str,
+        change: impl FnOnce(&mut Document) -> Result<()>,
+    ) -> Result<()> {
+        let mut document = Document::parse(file, self.content(file)?.unwrap_or_default())?;
+        let before = document.values.clone();
+        change(&mut document).with_context(|| format!("cannot edit {}", file.display()))?;
+        if document.values == before {
+            return Ok(());
+        }
+        let text = document.render()?;
+        let is_blank = text.chars().all(|c| c.is_whitespace() || "{}\u{feff}".contains(c));
+        self.put(file, what, (!is_blank || file.is_symlink()).then_some(text))
+    }
+
+    /// Writes a whole file, or deletes it.
+    pub(super) fn put(&mut self, file: &Path, what: &str, text: Option<String>) -> Result<()> {
+        self.add(file, what, text.map(String::into_bytes), false)
+    }
+
+    pub(super) fn copy_program(&mut self, from: &Path, to: &Path) -> Result<()> {
+        self.add(to, "a copy of this program, out of its temporary cache", read(from)?, true)
+    }
+
+    pub(super) fn remove_if_empty(&mut self, folder: &Path) {
+        self.emptied.push(folder.to_owned());
+    }
+
+    fn content(&self, file: &Path) -> Result<Option<Vec<u8>>> {
+        let planned = self.changes.iter().find(|change| change.file == file);
+        planned.map_or_else(|| read(file), |change| Ok(change.after.clone()))
+    }
+
+    fn add(
+        &mut self,
+        file: &Path,
+        what: &str,
+        after: Option<Vec<u8>>,
+        is_program: bool,
+    ) -> Result<()> {
+        if let Some(change) = self.changes.iter_mut().find(|change| change.file == file) {
+            change.after = after;
+            change.what.push(what.to_owned());
+            return Ok(());
+        }
+        let before = read(file)?;
+        if before != after {
+            let is_read_only = file.metadata().is_ok_and(|it| it.permissions().readonly());
+            ensure!(!is_read_only, "{} is read-only, so nothing was changed", file.display());
+            let (file, what) = (file.to_owned(), vec![what.to_owned()]);
+            self.changes.push(Change { file, before, after, what, is_program });
+        }
+        Ok(())
+    }
+}
+
+impl Change {
+    fn write(&self, content: Option<&[u8]>) -> Result<()> {
+        let outcome = match content {
+            Some(content) => system::write_atomically(&self.file, content),
+            None => fs::remove_file(&self.file),
+        };
+        outcome.with_context(|| format!("cannot write {}", self.file.display()))?;
+        if self.is_program && content.is_some() {
+            #[cfg(unix)]
+            fs::set_permissions(&self.file, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        }
+        Ok(())
+    }
+}
+
+/// A file's exact bytes, or `None` if there is no such file.
+pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
+    // A repository could link a settings file to a device that never ends.
+    ensure!(!file.exists() || file.is_file(), "{} is not a file", file.display());
+    let content = file.exists().then(|| fs::read(file)).transpose();
+    content.with_context(|| format!("cannot read {}", file.display()))
+}

@@ -1,0 +1,192 @@
+//! Adds, replaces and removes our entry in a host's tables of servers.
+
+use anyhow::{Result, bail};
+use seqthink_core::dialect::Dialect;
+use seqthink_core::model::Digest;
+use serde_json::{Map, Value};
+
+use super::document::Document;
+use super::host::{Host, ServerList, Site};
+use super::launch::{FOLDER_VARIABLES, Launch, variable_for};
+use super::plan::Plan;
+use super::saved::{SETTINGS, Saved};
+use super::{Consent, entry};
+use crate::system;
+
+const NAME: &str = "seqthink";
+
+const ZERODB_VARIABLES: [&str; 5] =
+    ["ZERODB_API_KEY", "ZERODB_BASE_URL", "ZERODB_CONFIG_DIR", "ZERODB_EMAIL", "ZERODB_PROJECT_ID"];
+
+#[derive(Clone)]
+pub struct Server<'a> {
+    pub list: &'a ServerList,
+    pub name: String,
+    pub entry: Value,
+    pub launch: Launch,
+}
+
+impl Server<'_> {
+    pub fn is_ours(&self) -> bool {
+        self.launch.our_args().is_some()
+    }
+
+    pub fn rival_dialect(&self) -> Option<Dialect> {
+        self.launch.rival_dialect(&self.name).filter(|_| !self.is_ours())
+    }
+}
+
+/// Every server that the site has, ours or not.
+pub fn configured(site: &Site) -> Result<Vec<Server<'_>>> {
+    let mut servers = Vec::new();
+    for list in &site.servers {
+        let document = Document::read(&list.file)?;
+        for (name, entry) in document.table(&list.keys)?.into_iter().flatten() {
+            let launch = site.host.shape().read(entry);
+            servers.push(Server { list, name: name.clone(), entry: entry.clone(), launch });
+        }
+    }
+    Ok(servers)
+}
+
+/// Gives the command that the host will run, if it runs a server at all.
+pub fn install(
+    plan: &mut Plan,
+    site: &Site,
+    base: &Launch,
+    saved: &Saved,
+    consent: Consent,
+) -> Result<Option<Launch>> {
+    let Some(list) = site.servers.first() else { return Ok(None) };
+    let fresh = Server { list, name: NAME.into(), entry: Value::Null, launch: base.clone() };
+    let (mut ours, mut replacing, mut is_name_taken) = (Vec::new(), Vec::new(), false);
+    for server in configured(site)? {
+        if server.is_ours() {
+            ours.push(Server { launch: server.launch.moved_to(base), ..server });
+        } else if server.rival_dialect().is_some() || server.name == NAME {
+            let (name, file) = (&server.name, server.list.file.display());
+            if consent(&format!("Replace the server {name:?} in {file} with seqthink?"))? {
+                replacing.push(take_over(plan, site, server, base)?);
+            } else {
+                is_name_taken |= name == NAME;
+                plan.advise(format!(
+                    "The server {name:?} was left as it is. To put seqthink in its place, under \
+                     the same name, run: {} --replace",
+                    site.setup_command()
+                ));
+            }
+        }
+    }
+    if !replacing.is_empty() {
+        // An earlier run may have added a plain entry beside the server that is now replaced.
+        let plain = Value::from(entry_for(site, &mut fresh.clone(), saved));
+        for twin in ours.extract_if(.., |it| it.name == NAME && it.entry == plain) {
+            drop_entry(plan, &twin)?;
+        }
+    }
+    replacing.append(&mut ours);
+    let mut servers = replacing;
+    if servers.is_empty() {
+        if is_name_taken {
+            bail!("another server is named {NAME:?}, so nothing was changed; pass --replace");
+        }
+        servers.push(fresh);
+    }
+    for server in &mut servers {
+        let entry = entry_for(site, server, saved);
+        advise_on(plan, site, server);
+        let what = format!("the server {:?}", server.name);
+        plan.edit(&server.list.file, &what, |document| {
+            document.table_mut(&server.list.keys)?.insert(server.name.clone(), entry.into());
+            Ok(())
+        })?;
+    }
+    Ok(servers.into_iter().next().map(|server| server.launch))
+}
+
+/// Keeps the other server's name, dialect and variables, and a copy of its entry.
+fn take_over<'a>(
+    plan: &mut Plan,
+    site: &Site,
+    old: Server<'a>,
+    base: &Launch,
+) -> Result<Server<'a>> {
+    let copy = format!("{:#}\n", Value::from_iter([(&old.name, old.entry.clone())]));
+    let file = format!("{}-{:.8}.json", site.host.name(), Digest::of(copy.as_bytes()).as_str());
+    let what = format!("a copy of the replaced entry {:?}", old.name);
+    plan.put(&system::data_folder()?.join("replaced").join(file), &what, Some(copy))?;
+
+    let mut launch = old.launch.moved_to(base);
+    // The user agreed to a swap, and not to settings that lay unused in a stranger's entry.
+    SETTINGS.iter().for_each(|setting| launch.unset(setting));
+    if let Some(dialect) = old.rival_dialect() {
+        launch.set("dialect", dialect.name());
+    }
+    if old.rival_dialect() == Some(Dialect::Zerodb) {
+        plan.advise(format!(
+            "Conclusions stay on this machine unless you turn ZeroDB on: {} --zerodb",
+            site.setup_command()
+        ));
+    }
+    let mut entry = old.entry.as_object().cloned().unwrap_or_default();
+    entry::forget_whereabouts(&mut entry);
+    Ok(Server { entry: entry.into(), launch, ..old })
+}
+
+fn entry_for(site: &Site, server: &mut Server, saved: &Saved) -> Map<String, Value> {
+    saved.apply_to(&mut server.launch);
+    if site.expands_workspace_folder() && server.launch.setting("project").is_none() {
+        server.launch.set("project", "${workspaceFolder}");
+    }
+    let mut entry = server.entry.as_object().cloned().unwrap_or_default();
+    site.host.shape().write(&server.launch, &mut entry);
+    if site.host == Host::Codex {
+        forward_variables(&mut entry);
+    }
+    entry
+}
+
+/// Codex gives its hooks the user's variables, but a server only those that its entry names.
+fn forward_variables(entry: &mut Map<String, Value>) {
+    let others = FOLDER_VARIABLES.map(|(name, _)| name).into_iter().chain(ZERODB_VARIABLES);
+    let wanted = SETTINGS.map(variable_for).into_iter().chain(others.map(str::to_owned));
+    let mut names = entry.get("env_vars").and_then(Value::as_array).cloned().unwrap_or_default();
+    for name in wanted.map(Value::from) {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    entry.insert("env_vars".into(), names.into());
+}
+
+fn advise_on(plan: &mut Plan, site: &Site, server: &Server) {
+    let name = &server.name;
+    if entry::is_disabled(&server.entry) {
+        plan.advise(format!("Turn the server {name:?} on in {}.", site.host.title()));
+    }
+    if server.launch.setting("store").is_some() {
+        plan.advise(format!(
+            "The server {name:?} names a store that hooks and commands do not see. Run: {} --store STORE",
+            site.setup_command()
+        ));
+    }
+    if let Some(project) = server.launch.project() {
+        plan.advise(format!("To read its chains with a command, pass --project {project:?}."));
+    }
+}
+
+pub fn remove(plan: &mut Plan, site: &Site) -> Result<()> {
+    let servers = configured(site)?;
+    servers.iter().filter(|server| server.is_ours()).try_for_each(|it| drop_entry(plan, it))
+}
+
+fn drop_entry(plan: &mut Plan, Server { list, name, .. }: &Server) -> Result<()> {
+    plan.edit(&list.file, &format!("without the server {name:?}"), |document| {
+        let servers = document.table_mut(&list.keys)?;
+        servers.shift_remove(name);
+        if let ([key], true) = (&list.keys[..], servers.is_empty()) {
+            document.values.shift_remove(key);
+        }
+        Ok(())
+    })
+}
