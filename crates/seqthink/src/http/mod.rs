@@ -1,1 +1,19 @@
-//! MCP over Streamable HTTP.
+//! MCP over Streamable HTTP. A request needs nothing that an earlier one left in this process, so
+//! any replica can take it.
+
+mod access;
+mod body;
+mod endpoint;
+mod listener;
+pub mod log;
+mod names;
+mod refusal;
+pub mod secret;
+mod session;
+mod tokens;
+
+pub use self::access::{Access, Grant};
+pub use self::endpoint::Endpoint;
+pub use self::listener::{serve, stop_signal};
+pub use self::names::{Names, host_name, origin};
+pub use self::tokens::Tokens;

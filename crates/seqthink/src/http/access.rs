@@ -1,0 +1,96 @@
+//! Who may call, what they may reach, and how often.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use axum::http::header::AUTHORIZATION;
+use axum::http::{HeaderMap, StatusCode};
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use seqthink_core::context::Scope;
+use seqthink_store::tokens::Token;
+
+use super::Tokens;
+use super::refusal::Refusal;
+use super::secret::Secret;
+
+/// What one token allows.
+#[derive(Clone)]
+pub struct Grant {
+    pub token_id: String,
+    pub scope: Arc<Scope>,
+    pub agent: Option<String>,
+    pub is_read_only: bool,
+}
+
+impl Grant {
+    /// For everyone, under `--no-auth`.
+    pub fn open(scope: Scope, agent: Option<String>) -> Self {
+        Self { token_id: "none".into(), scope: confined(scope), agent, is_read_only: false }
+    }
+
+    fn of(Token { id, project, agent, is_read_only, .. }: Token) -> Self {
+        Self { token_id: id, scope: confined(Scope::new(project)), agent, is_read_only }
+    }
+}
+
+/// A client over HTTP reaches neither another project nor the server's files.
+fn confined(scope: Scope) -> Arc<Scope> {
+    Arc::new(Scope { is_confined: true, files: None, ..scope })
+}
+
+pub struct Access {
+    tokens: Tokens,
+    open: Option<Grant>,
+    rate: NonZeroU32,
+    /// By token id. Only tokens that the store knew get an entry.
+    limiters: Mutex<HashMap<String, DefaultDirectRateLimiter>>,
+}
+
+impl Access {
+    pub fn new(tokens: Tokens, open: Option<Grant>, rate: NonZeroU32) -> Self {
+        Self { tokens, open, rate, limiters: Mutex::default() }
+    }
+
+    pub async fn grant(&self, headers: &HeaderMap) -> Result<Grant, Refusal> {
+        if let Some(grant) = &self.open {
+            return Ok(grant.clone());
+        }
+        let unauthorized = |why| Refusal::new(StatusCode::UNAUTHORIZED, why);
+        let presented = bearer(headers).ok_or_else(|| {
+            unauthorized(
+                "A token is required. Send the header `Authorization: Bearer TOKEN`, with a token \
+                 from `seqthink token create`.",
+            )
+        })?;
+        let token = match Secret::parse(presented) {
+            Some(secret) => self.tokens.find(secret.hash()).await.map_err(|_| Refusal::outage())?,
+            None => None,
+        };
+        token.map(Grant::of).ok_or_else(|| unauthorized("The token is unknown, or was revoked."))
+    }
+
+    /// Counts one request against its token's rate.
+    pub fn charge(&self, grant: &Grant) -> Result<(), Refusal> {
+        let mut limiters = self.limiters.lock().unwrap_or_else(PoisonError::into_inner);
+        let fresh = || RateLimiter::direct(Quota::per_second(self.rate));
+        limiters.entry(grant.token_id.clone()).or_insert_with(fresh).check().map_err(|_| {
+            let why = format!(
+                "Over the limit of {} a second for this token, and nothing was saved. Send the \
+                 call again in a second.",
+                seqthink_core::text::count(self.rate.get(), "request")
+            );
+            Refusal::new(StatusCode::TOO_MANY_REQUESTS, why)
+        })
+    }
+
+    /// Whether the store answers a query.
+    pub async fn is_store_up(&self) -> bool {
+        self.tokens.find(Default::default()).await.is_ok()
+    }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}

@@ -1,0 +1,114 @@
+//! The routes. `/mcp` checks a request and then hands it to rmcp.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get};
+use axum::{Json, Router};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage};
+use rmcp::transport::common::http_header::HEADER_SESSION_ID;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use seqthink_core::text;
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::body::Upload;
+use super::log::RequestLog;
+use super::refusal::Refusal;
+use super::session::{Admitted, HttpSession, SessionId};
+use super::{Access, Names};
+use crate::mcp::{Server, Toolbox, wire};
+use crate::service::Service;
+
+/// A store that has gone silent must end in an error before the client's own timeout does.
+const LOOKUP_TIME: Duration = Duration::from_secs(10);
+const CALL_TIME: Duration = Duration::from_secs(40);
+
+pub struct Endpoint {
+    names: Names,
+    access: Access,
+    rmcp: StreamableHttpService<Server<HttpSession>, NeverSessionManager>,
+}
+
+impl Endpoint {
+    pub fn new(names: Names, access: Access, service: Service, tools: Toolbox) -> Self {
+        let session = HttpSession { service, tools: Arc::new(tools) };
+        // Sessions, names and the size of a body are settled before rmcp sees a request.
+        let config = StreamableHttpServerConfig::default()
+            .with_legacy_session_mode(false)
+            .with_json_response(true)
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(usize::MAX);
+        let server = move || Ok(Server::new(session.clone(), session.tools.clone()));
+        Self { names, access, rmcp: StreamableHttpService::new(server, Arc::default(), config) }
+    }
+
+    pub fn into_router(self) -> Router {
+        Router::new()
+            .route("/mcp", any(mcp))
+            .route("/mcp/", any(mcp))
+            .route("/health", get(health))
+            .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "MCP is served at /mcp."))
+            .with_state(Arc::new(self))
+    }
+
+    async fn answer(
+        &self,
+        mut parts: Parts,
+        upload: &mut Upload,
+        log: &mut RequestLog,
+    ) -> Result<Response, Refusal> {
+        self.names.check(&parts.headers)?;
+        let grant = timeout(LOOKUP_TIME, self.access.grant(&parts.headers)).await;
+        let grant = grant.map_err(|_| Refusal::outage())??;
+        log.note_grant(&grant);
+        self.access.charge(&grant)?;
+        if parts.method != Method::POST {
+            let why = "Send POST. There is no event stream to open and no session to end.";
+            return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, why));
+        }
+        let message = wire::read(&upload.read().await?).map_err(Refusal::unreadable)?;
+        log.note_message(&message);
+        let opened = initializing_client(&message).map(SessionId::new);
+        let session = if opened.is_some() { None } else { SessionId::sent_in(&parts.headers)? };
+        parts.extensions.insert(Admitted { grant, session });
+        let request = Request::from_parts(parts, Body::from(text::json(&message)));
+        drop(message);
+        let response = timeout(CALL_TIME, self.rmcp.handle(request)).await;
+        let mut response = response.map_err(|_| Refusal::outage())?.into_response();
+        let opened = opened.filter(|_| response.status().is_success());
+        if let Some(id) = opened.and_then(|id| HeaderValue::try_from(id.to_string()).ok()) {
+            response.headers_mut().insert(HEADER_SESSION_ID, id);
+        }
+        Ok(response)
+    }
+}
+
+fn initializing_client(message: &ClientJsonRpcMessage) -> Option<&str> {
+    let JsonRpcMessage::Request(sent) = message else { return None };
+    let ClientRequest::InitializeRequest(hello) = &sent.request else { return None };
+    Some(&hello.params.client_info.name)
+}
+
+async fn mcp(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+    let (parts, body) = request.into_parts();
+    let (mut upload, mut log) = (Upload::new(body), RequestLog::start(&parts));
+    let response = endpoint.answer(parts, &mut upload, &mut log).await.into_response();
+    upload.discard();
+    log.finish(response.status());
+    response
+}
+
+/// Open to any `Host` and without a token, as probes come by address. It tells nothing else.
+async fn health(State(endpoint): State<Arc<Endpoint>>) -> impl IntoResponse {
+    match timeout(LOOKUP_TIME, endpoint.access.is_store_up()).await {
+        Ok(true) => (StatusCode::OK, Json(json!({ "status": "ok" }))),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, Json(json!({ "status": "store unavailable" }))),
+    }
+}
