@@ -1,5 +1,8 @@
 //! What the loop brake counts as a repeat, and what as progress.
 
+mod seeded;
+
+use proptest::prelude::*;
 use seqthink_core::brake::Brake;
 
 const STUCK: &str = "I need to check the config file to see why the build is failing";
@@ -25,6 +28,7 @@ fn the_same_text_with_a_counter_is_a_repeat() {
         "{s}.",
         "Attempt {n}: {s}.",
         "Thought {n}: {s}.",
+        "Attempt {n}: check the logs again",
         "Step {n}/20 - {s}",
         "{n}. {s}.",
         "{s} (retry #{n}).",
@@ -87,6 +91,8 @@ fn progress_in_one_mould_is_no_repeat() {
         "step {n}",
         "Thought {n}",
         "Thought {n} of the chain",
+        "Step {n}: run the next test",
+        "This is thought {n} of the chain",
         "check {name}",
         "Checked src/{name}.rs for unchecked errors and found none, so on to the next file.",
         "The {name} module has no unchecked errors, so I will go on to the next one.",
@@ -108,4 +114,14 @@ fn progress_in_one_mould_is_no_repeat() {
 fn a_long_text_with_a_counter_is_a_repeat() {
     let long = format!("{STUCK}. ").repeat(200);
     assert_eq!(series(&format!("Attempt {{n}}: {long} Retry {{n}}. {long}"))[7], 8);
+}
+
+proptest! {
+    #![proptest_config(seeded::config(256))]
+
+    #[test]
+    fn any_text_said_thrice_counts_three(texts in prop::collection::vec("(\\PC|[ .7]|again ){0,30}", 1..6)) {
+        let last = &texts[texts.len() - 1];
+        prop_assert!(counts(texts.iter().chain([last, last])).pop() >= Some(3));
+    }
 }

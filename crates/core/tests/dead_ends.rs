@@ -2,10 +2,10 @@
 
 #[path = "labelled/dead_ends.rs"]
 mod labelled;
+mod seeded;
 
 use labelled::{cases, flagged, project, share};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use seqthink_core::model::Place;
 
 fn proposes(approach: &str, step: &str) -> bool {
@@ -98,6 +98,9 @@ fn approaches_are_read_as_people_write_them() {
         ("Caching the tree (it went stale)", "I will cache the tree.", true),
         ("cache the tree because it is slow", "I will cache the tree.", true),
         ("raise the timeout to 60s", "Let me raise the timeout to 90 seconds.", true),
+        ("raise the pool size", "Let me try raising the size of the pool.", true),
+        ("raise the pool size", "A bigger pool size should help.", true),
+        ("raise the pool size", "The pool size is 10, so increase it.", true),
         ("approach 17", "Let me try approach 17.", true),
         ("approach 17", "Let me try approach 18.", false),
         ("Redis", "Let's use Redis.", true),
@@ -129,11 +132,7 @@ fn a_proposal_is_found_at_the_end_of_a_large_step() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded::config(256))]
 
     #[test]
     fn a_named_approach_is_found_amid_any_text(

@@ -1,7 +1,8 @@
 //! What is masked and what is left. Credentials are put together here, so that the source has none.
 
+mod seeded;
+
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use seqthink_core::secrets::{MASK, mask, mask_json};
 use serde_json::json;
 
@@ -182,12 +183,7 @@ fn jumble() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 2000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded::config(2000))]
 
     #[test]
     fn masking_twice_changes_nothing(text in jumble()) {

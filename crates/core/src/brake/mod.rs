@@ -1,5 +1,6 @@
 //! The loop brake: notices a caller that keeps saying the same thing.
 
+mod kind;
 mod wording;
 
 use std::sync::Arc;

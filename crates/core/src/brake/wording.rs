@@ -6,10 +6,13 @@ use std::sync::Arc;
 use rustc_hash::FxHasher;
 
 use super::CYCLE;
-use crate::words::{self, Word};
+use super::kind::{Kind, kind};
+use crate::words;
 
 /// A text of fewer words is too short for any change to be slight.
 const SENTENCE_WORDS: usize = 6;
+/// `Step 7: run the next test` may well be progress, so a numbered text needs more.
+const NUMBERED_WORDS: usize = 9;
 /// Words kept from each end of a long text. What lies between must be the same.
 const END_WORDS: usize = 256;
 /// Texts that differ in more words than this, of whatever kind, are different.
@@ -26,15 +29,6 @@ pub struct Wording {
 struct Token {
     hash: u32,
     kind: Kind,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    /// Says nothing by changing: `again`, `the`, or the number of an attempt.
-    Filler,
-    Plain,
-    /// Makes the text new by changing: a file, an identifier, a measurement or a verdict.
-    Telling,
 }
 
 impl Wording {
@@ -57,7 +51,9 @@ impl Wording {
             tokens.push(Token::telling(text.trim().bytes()));
         } else if tokens.len() > 2 * END_WORDS {
             let middle = END_WORDS..tokens.len() - END_WORDS;
-            let said = tokens[middle.clone()].iter().filter(|it| it.kind != Kind::Filler);
+            let said = tokens[middle.clone()]
+                .iter()
+                .filter(|it| matches!(it.kind, Kind::Plain | Kind::Telling));
             let summary = Token::telling(said.map(|token| token.hash));
             tokens.splice(middle, [summary]);
             tokens.shrink_to_fit();
@@ -89,13 +85,16 @@ impl Wording {
     fn slight_change_from<'a>(&'a self, earlier: &'a Self) -> Option<Vec<Edit<'a>>> {
         let (old, new) = (earlier.tokens.as_slice(), self.tokens.as_slice());
         let shorter = old.len().min(new.len());
+        let tells = |token: &Token| {
+            token.kind == Kind::Telling || token.kind == Kind::Numbering && shorter < NUMBERED_WORDS
+        };
         let mut edits = Vec::new();
         let (mut count, mut dropped, mut added) = (0, 0, 0);
         for edit in (Edits { old, new }) {
             count += edit.dropped.len() + edit.added.len();
             if shorter < SENTENCE_WORDS
                 || count > MOST_CHANGES.min(shorter / 2 + 1)
-                || edit.dropped.iter().chain(edit.added).any(|it| it.kind == Kind::Telling)
+                || edit.dropped.iter().chain(edit.added).any(tells)
             {
                 return None;
             }
@@ -148,83 +147,5 @@ impl<'a> Iterator for Edits<'a> {
             .unwrap_or((old.len(), new.len()));
         (self.old, self.new) = (&old[dropped..], &new[added..]);
         Some(Edit { dropped: &old[..dropped], added: &new[..added] })
-    }
-}
-
-fn kind(before: Option<&Word<'_>>, word: &Word<'_>, after: Option<&Word<'_>>) -> Kind {
-    let bytes = word.text.as_bytes();
-    let is_in_name = |word: &Word<'_>| word.is_joined() || word.gap == b"/";
-    if bytes.first().is_some_and(u8::is_ascii_digit) && is_counter(before, word, after) {
-        Kind::Filler
-    } else if is_in_name(word)
-        || after.is_some_and(is_in_name)
-        || word.gap.ends_with(b"`")
-        || !word.is_simple && bytes.iter().any(u8::is_ascii_digit)
-        || !word.is_simple && bytes.iter().skip(1).any(u8::is_ascii_uppercase) && word.text != "OK"
-    {
-        Kind::Telling
-    } else {
-        kind_of_word(&words::fold(word.text))
-    }
-}
-
-/// Whether a number counts the caller's own attempts or steps, as opposed to naming or measuring
-/// something: `Attempt 7`, `for the 7th time`, `7. …` or `… (7)`.
-fn is_counter(before: Option<&Word<'_>>, number: &Word<'_>, after: Option<&Word<'_>>) -> bool {
-    const COUNTED: [&str; 20] = [
-        "again",
-        "attempt",
-        "attempts",
-        "check",
-        "count",
-        "cycle",
-        "iteration",
-        "loop",
-        "pass",
-        "repeat",
-        "retries",
-        "retry",
-        "round",
-        "step",
-        "take",
-        "thought",
-        "tries",
-        "try",
-        "第",
-        "试",
-    ];
-    let is_among = |word: Option<&Word<'_>>, list: &[&str]| {
-        word.is_some_and(|word| list.iter().any(|it| it.eq_ignore_ascii_case(word.text)))
-    };
-    let is_set_off = number.gap.iter().any(|byte| b"([#".contains(byte)) || number.opens_sentence();
-    let is_total = before.is_some_and(|it| it.text.starts_with(|c: char| c.is_ascii_digit()))
-        && number.gap == b"/";
-    let is_decimal =
-        after.is_some_and(Word::is_joined) || number.is_joined() && !is_among(before, &COUNTED);
-    !is_decimal
-        && (is_total
-            || is_among(before, &COUNTED)
-            || is_among(before, &["number"])
-            || is_among(
-                after,
-                &["time", "times", "attempt", "attempts", "try", "tries", "次", "回"],
-            )
-            || before.is_none() && after.is_some_and(|it| it.gap != b" ")
-            || after.is_none() && is_set_off)
-}
-
-#[rustfmt::skip]
-fn kind_of_word(word: &str) -> Kind {
-    match word {
-        "no" | "not" | "never" | "none" | "t" | "cannot" | "true" | "false" | "passes" | "passed"
-        | "fails" | "failed" | "before" | "after" => Kind::Telling,
-        "again" | "still" | "now" | "once" | "more" | "one" | "time" | "yet" | "another" | "ok"
-        | "okay" | "hmm" | "wait" | "well" | "alright" | "right" | "let" | "maybe" | "perhaps"
-        | "need" | "must" | "want" | "try" | "trying" | "attempt" | "retry" | "think" | "sure"
-        | "check" | "recheck" | "verify" | "confirm" | "inspect" | "examine" | "review" | "look"
-        | "first" | "second" | "third" | "fourth" | "fifth" | "sixth" | "next" | "last" | "today"
-        | "further" | "anew" | "please" => Kind::Filler,
-        _ if words::is_stop_word(word) && word.len() > 1 || word.ends_with("ly") => Kind::Filler,
-        _ => Kind::Plain,
     }
 }

@@ -1,0 +1,7 @@
+//! Settings that make a property test give the same result on every run.
+
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn config(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
