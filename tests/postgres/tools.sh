@@ -63,12 +63,25 @@ stop_postgres() {
     rm -rf "${POSTGRES_HOME:?}"
 }
 
+# pgbench_steps URL THOUGHT OPTION...: pgbench writing steps, in a database that seqthink has
+# opened once. The thought must need no escaping in JSON. What it leaves is no valid chain.
+pgbench_steps() {
+    local at='"2027-01-15T08:00:00.000Z"' digest='"digest":"0123456789abcdef"'
+    local entry='{"position":1,"at":'$at',"author":"pgbench","type":"step","number":1,"total":1,"text":"'$2'",'$digest'}'
+    local head='{"title":"'${2:0:80}'","status":"open","last":1,"steps":1,"conclusions":0,"tool_calls":0,'
+    head+='"highest_number":1,"total":1,"created_at":'$at',"updated_at":'$at',"branches":[],'
+    head+='"authors":[{"author":"pgbench","position":1,'$digest',"branch":null}],"last_phase":"thinking","last_tool":null}'
+    "$POSTGRES_BIN/pgbench" -n -M prepared -f "$ROOT/tests/postgres/step.pgbench" \
+        -D position=0 -D "entry=$entry" -D "head=$head" "${@:3}" "$1"
+}
+
 as_postgres() {
     local user=()
     if ((EUID == 0)); then user=(setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups); fi
     (cd "$POSTGRES_HOME" && "${user[@]}" "$POSTGRES_BIN/$1" "${@:2}")
 }
 
-export -f postgres_database postgres_admin halt_postgres resume_postgres restart_postgres as_postgres
+export -f postgres_database postgres_admin halt_postgres resume_postgres restart_postgres
+export -f pgbench_steps as_postgres
 
 need_postgres

@@ -46,7 +46,7 @@ impl Location {
                     .into(),
             )),
             Self::Sqlite(path) => Ok(Box::new(SqliteStore::open(path)?)),
-            Self::Postgres(_) => Err(StoreError::Failed("This build has no PostgreSQL store.".into())),
+            Self::Postgres(url) => Ok(Box::new(PostgresStore::open(url)?)),
         }
     }
 }
@@ -55,11 +55,22 @@ impl FromStr for Location {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split_once("://") {
-            Some(("postgres" | "postgresql", _)) => text.parse().map(Self::Postgres),
-            Some((scheme, _)) => Err(format!(
-                "a store is a file path, `memory` or a postgres:// URL, and not a {scheme}:// URL"
-            )),
+        const CHOICES: &str = "a store is a file path, `memory` or a postgres:// URL";
+        let is_scheme = |word: &str| word.chars().all(|it| it.is_ascii_alphanumeric() || it == '+');
+        // As a file's name, a mistyped URL would put its password in plain sight.
+        let is_mistyped = ["postgres:", "postgresql:", "host=", "dbname=", "user="]
+            .iter()
+            .any(|start| text.starts_with(start))
+            || text.contains("password=");
+        match text.trim().split_once("://") {
+            Some(("postgres" | "postgresql", _)) => text.trim().parse().map(Self::Postgres),
+            Some((scheme, _)) if is_scheme(scheme) => {
+                Err(format!("{CHOICES}, and not a {scheme}:// URL"))
+            }
+            Some(_) => Err(CHOICES.into()),
+            None if is_mistyped => {
+                Err(format!("{CHOICES}, as in postgres://user:password@host/database"))
+            }
             None if matches!(text, "memory" | ":memory:") => Ok(Self::Memory),
             None => std::path::absolute(text).map(Self::Sqlite).map_err(|error| error.to_string()),
         }

@@ -1,7 +1,10 @@
 //! The column values that every SQL store shares, and how they become core's types.
 
+use std::ops::RangeInclusive;
+
 use seqthink_core::model::{
-    ArtifactId, Chain, ChainKey, Entry, Mark, MarkKind, Place, ProjectId, StepNumber, Timestamp,
+    ArtifactId, Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, ProjectId, StepNumber,
+    Timestamp,
 };
 
 /// A stored value that no release wrote.
@@ -67,6 +70,10 @@ impl MarkRow {
 
 /// The first and last packed place that a chain can have.
 pub fn places_of(chain: ChainKey) -> (i64, i64) {
-    let at = |position| Place { chain, position: seqthink_core::model::Position(position) };
-    (at(0).packed(), at(u32::MAX).packed())
+    packed_range(chain, &(Position(0)..=Position(u32::MAX)))
+}
+
+pub fn packed_range(chain: ChainKey, range: &RangeInclusive<Position>) -> (i64, i64) {
+    let at = |&position| Place { chain, position }.packed();
+    (at(range.start()), at(range.end()))
 }

@@ -1,0 +1,82 @@
+//! Entries on their way to the server. Those of many calls and chains share one statement.
+
+use std::collections::BTreeMap;
+
+use seqthink_core::model::{Chain, Entry, Mark, MarkKind};
+use seqthink_core::text::json;
+
+use super::session::Session;
+use super::sql::{Sql, bytes, project_key, sql};
+
+const APPEND: &str = "WITH
+    entries AS (INSERT INTO seqthink.entries SELECT * FROM unnest($1, $2, $3)),
+    unindexed AS (INSERT INTO seqthink.unindexed SELECT unnest($1))
+    UPDATE seqthink.chains
+    SET updated_at = ($5)[array_position($4, key)], head = ($6)[array_position($4, key)]
+    WHERE key = ANY ($4)";
+const MARK: &str = concat!(
+    "INSERT INTO seqthink.marks VALUES ($1, $2, $3, ",
+    project_key!("$4"),
+    ", $5, $6, NULL, $7)"
+);
+/// The project's row stays locked until the commit, so serials are committed in order.
+const DEAD_END: &str = "WITH project AS (
+        UPDATE seqthink.projects SET dead_ends = dead_ends + 1 WHERE sha256(id) = sha256($4)
+        RETURNING key, dead_ends
+    )
+    INSERT INTO seqthink.marks SELECT $1, $2, $3, key, $5, $6, dead_ends, $7 FROM project";
+
+const FULL_BYTES: usize = 1 << 20;
+const FULL_CHAINS: usize = 256;
+
+#[derive(Default)]
+pub struct Appends {
+    places: Vec<i64>,
+    numbers: Vec<Option<i64>>,
+    entries: Vec<String>,
+    /// Each chain's time and head, by key.
+    heads: BTreeMap<i64, (i64, String)>,
+    marks: Vec<Sql>,
+    bytes: usize,
+}
+
+impl Appends {
+    pub fn add(&mut self, chain: &Chain, entries: &[Entry]) {
+        for entry in entries {
+            let text = json(entry);
+            self.bytes += text.len();
+            self.places.push(chain.place(entry.position).packed());
+            self.numbers.push(entry.step().map(|step| step.number.0.into()));
+            self.entries.push(text);
+            self.marks.extend(Mark::of(chain.key, entry).iter().map(|it| mark(chain, it)));
+        }
+        self.heads.insert(chain.key.0, (chain.head.updated_at.0, json(&chain.head)));
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.bytes >= FULL_BYTES || self.heads.len() >= FULL_CHAINS
+    }
+
+    pub fn move_to(&mut self, session: &mut Session<'_>) {
+        if self.heads.is_empty() {
+            return;
+        }
+        let Self { places, numbers, entries, heads, marks, .. } = std::mem::take(self);
+        let (keys, (times, heads)): (Vec<_>, (Vec<_>, Vec<_>)) = heads.into_iter().unzip();
+        session.queue(sql!(APPEND, places, numbers, entries, keys, times, heads));
+        marks.into_iter().for_each(|mark| session.queue(mark));
+    }
+}
+
+fn mark(chain: &Chain, mark: &Mark) -> Sql {
+    sql!(
+        if mark.kind == MarkKind::DeadEnd { DEAD_END } else { MARK },
+        mark.kind as i64,
+        chain.place(mark.subject).packed(),
+        mark.place.packed(),
+        bytes(&chain.project.0),
+        mark.at.0,
+        mark.number.map(|number| i64::from(number.0)),
+        bytes(&mark.label),
+    )
+}

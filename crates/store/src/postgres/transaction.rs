@@ -1,0 +1,156 @@
+//! The reads and appends of one transaction. A step costs two round trips: one begins and locks
+//! its chain, and one appends and commits.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use seqthink_core::model::{
+    Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId, StepNumber,
+};
+use seqthink_core::search::SearchIndex;
+use seqthink_core::store::{
+    Access, ChainBy, ChainQuery, MarkBy, NewChain, StoreResult, Transaction,
+};
+
+use super::PostgresStore;
+use super::appends::Appends;
+use super::queries::{self, read_chain, read_mark, read_place};
+use super::session::Session;
+use super::sql::{Sql, bytes, sql, text};
+use crate::rows;
+
+pub struct PostgresTransaction<'a> {
+    session: Session<'a>,
+    access: Access,
+    appends: Appends,
+    /// For each project, a serial that no dead end had passed when this transaction looked.
+    last_dead_end: HashMap<ProjectId, u64>,
+}
+
+impl<'a> PostgresTransaction<'a> {
+    pub fn begin(store: &'a mut PostgresStore, access: Access) -> StoreResult<Self> {
+        let mut session = Session::new(store, access);
+        if access == Access::Read {
+            // The snapshot is taken now.
+            session.flush()?;
+        }
+        Ok(Self { session, access, appends: Appends::default(), last_dead_end: HashMap::new() })
+    }
+
+    /// Whatever is sent through it sees this transaction's appends.
+    pub(super) fn session(&mut self) -> &mut Session<'a> {
+        self.appends.move_to(&mut self.session);
+        &mut self.session
+    }
+
+    fn select_chains(&mut self, sql: Sql) -> StoreResult<Vec<Chain>> {
+        let found = self.session().select(sql, read_chain)?;
+        let note = |(chain, serial): (Chain, u64)| {
+            self.last_dead_end.insert(chain.project.clone(), serial);
+            chain
+        };
+        Ok(found.into_iter().map(note).collect())
+    }
+}
+
+impl Transaction for PostgresTransaction<'_> {
+    fn index(&mut self) -> &mut dyn SearchIndex {
+        self
+    }
+
+    fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>> {
+        Ok(self.select_chains(queries::chain(by, self.access == Access::Write))?.pop())
+    }
+
+    fn peek(&mut self, chain: ChainKey) -> StoreResult<Option<Chain>> {
+        Ok(self.select_chains(queries::chain(ChainBy::Key(chain), false))?.pop())
+    }
+
+    fn chains(&mut self, query: &ChainQuery<'_>) -> StoreResult<Vec<Chain>> {
+        self.select_chains(queries::chains(query))
+    }
+
+    fn projects(&mut self) -> StoreResult<Vec<Project>> {
+        self.session().select(sql!(queries::PROJECTS), |row| {
+            Ok(Project { id: ProjectId(text(row.try_get(0)?)), label: text(row.try_get(1)?) })
+        })
+    }
+
+    fn entries(
+        &mut self,
+        chain: ChainKey,
+        range: RangeInclusive<Position>,
+    ) -> StoreResult<Vec<Entry>> {
+        let sql = queries::entries(chain, &range);
+        self.session().select(sql, |row| Ok(rows::entry(row.try_get(0)?)?))
+    }
+
+    fn entries_at(&mut self, places: &[Place]) -> StoreResult<Vec<(Place, Entry)>> {
+        let places: Vec<_> = places.iter().map(|place| place.packed()).collect();
+        self.session().select(sql!(queries::ENTRIES_AT, places), |row| {
+            Ok((read_place(row, 0)?, rows::entry(row.try_get(1)?)?))
+        })
+    }
+
+    fn entry(&mut self, place: Place) -> StoreResult<Option<Entry>> {
+        Ok(self.entries_at(&[place])?.pop().map(|(_, entry)| entry))
+    }
+
+    fn numbered(
+        &mut self,
+        chain: ChainKey,
+        number: StepNumber,
+        limit: usize,
+    ) -> StoreResult<Vec<Position>> {
+        let sql = queries::numbered(chain, number, limit);
+        self.session().select(sql, |row| Ok(read_place(row, 0)?.position))
+    }
+
+    fn marks(&mut self, kind: MarkKind, by: MarkBy<'_>, limit: usize) -> StoreResult<Vec<Mark>> {
+        self.session().select(queries::marks(kind, by, limit), |row| read_mark(kind, row))
+    }
+
+    fn dead_ends_after(
+        &mut self,
+        project: &ProjectId,
+        serial: u64,
+    ) -> StoreResult<Vec<(u64, Place, String)>> {
+        if self.last_dead_end.get(project).is_some_and(|&last| last <= serial) {
+            return Ok(Vec::new());
+        }
+        let sql = sql!(queries::DEAD_ENDS, bytes(&project.0), serial.cast_signed());
+        let found = self.session().select(sql, |row| {
+            let serial = row.try_get::<_, i64>(0)?.cast_unsigned();
+            Ok((serial, read_place(row, 1)?, text(row.try_get(2)?)))
+        })?;
+        self.last_dead_end.insert(project.clone(), found.last().map_or(serial, |last| last.0));
+        Ok(found)
+    }
+
+    fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {
+        self.session.queue(queries::create_project(new.project));
+        let created = self.select_chains(queries::create_chain(new))?.pop();
+        created.ok_or_else(|| self.session.error(&super::Fault::Aborted))
+    }
+
+    fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()> {
+        self.session.queue(sql!(queries::RENAME, chain.0, name.map(bytes)));
+        Ok(())
+    }
+
+    fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()> {
+        if self.appends.is_full() {
+            self.session().flush()?;
+        }
+        if entries.iter().filter_map(Entry::step).any(|step| step.ruled_out.is_some()) {
+            self.last_dead_end.remove(&chain.project);
+        }
+        self.appends.add(chain, entries);
+        Ok(())
+    }
+
+    fn commit(mut self: Box<Self>) -> StoreResult<()> {
+        self.appends.move_to(&mut self.session);
+        self.session.commit()
+    }
+}
