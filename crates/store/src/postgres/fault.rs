@@ -76,7 +76,7 @@ impl Fault {
     }
 
     pub fn at(&self, url: &PostgresUrl) -> StoreError {
-        let message = format!("Cannot use the store {url}: {self}.{}", self.advice());
+        let message = format!("Cannot use PostgreSQL at {url}: {self}.{}", self.advice());
         match self {
             Self::Replaced => StoreError::Gone(message),
             _ if self.is_missing_table() => StoreError::Gone(message),
