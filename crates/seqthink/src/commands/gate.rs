@@ -1,8 +1,65 @@
 //! `seqthink gate`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use anyhow::{Result, ensure};
+use seqthink_core::gate::Scope;
+use seqthink_core::text;
+use toml_edit::{TableLike, Value};
 
-pub fn run(_: Args, _: &crate::settings::Settings) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use crate::hosts::policy;
+use crate::settings::{Config, Settings};
+use crate::terminal;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Distinct steps for each user prompt; 0 turns the gate off [default: show the setting]
+    #[arg(value_name = "N", value_parser = policy::thoughts, allow_negative_numbers = true)]
+    thoughts: Option<u32>,
+    /// Which tools wait: all, or writes to let known read-only tools through [default: all]
+    #[arg(long, requires = "thoughts")]
+    scope: Option<Scope>,
+}
+
+pub fn run(args: Args, settings: &Settings) -> Result<()> {
+    let Some(thoughts) = args.thoughts else { return show(settings) };
+    let (project, scope) = (settings.project(), args.scope.unwrap_or_default());
+    Config::edit(Some(&project.id.0), |section| {
+        set(section, "thoughts", i64::from(thoughts).into());
+        set(section, "gate_scope", scope.name().into());
+    })?;
+    let settings = Settings::load(settings.flags.clone())?;
+    ensure!(
+        (policy::from_config(&settings)?, policy::scope(&settings)?) == (thoughts, scope),
+        "a section for this folder in {} overrides that; remove its thoughts and gate_scope",
+        Config::path()?.display()
+    );
+    show(&settings)
+}
+
+/// Keeps the comments around a value that is already there.
+fn set(section: &mut dyn TableLike, key: &str, mut value: Value) {
+    let item = section.entry(key).or_insert(toml_edit::Item::None);
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *item = value.into();
+}
+
+fn show(settings: &Settings) -> Result<()> {
+    let (project, thoughts) = (settings.project().label, policy::from_config(settings)?);
+    let held = match policy::scope(settings)? {
+        Scope::All => "any other tool",
+        Scope::Writes => "any tool that is not read-only",
+    };
+    terminal::print(&match thoughts {
+        0 => format!("The gate is off in {project}."),
+        _ => format!(
+            "In {project}, agents record {} for each prompt before they use {held}.\n\
+             This holds in hosts whose hooks seqthink setup has installed.",
+            text::count(thoughts, "step")
+        ),
+    })?;
+    if let Some(other) = policy::from_variable()?.filter(|&other| other != thoughts) {
+        terminal::print(&format!("{}={other} overrides this where it is set.", policy::VARIABLE))?;
+    }
+    Ok(())
 }

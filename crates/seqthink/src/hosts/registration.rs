@@ -27,11 +27,13 @@ pub const CLAUDE_CODE: &[Hook] = &[
 
 pub const CODEX: &[Hook] = CLAUDE_CODE;
 
+/// It and Cursor can be briefed after a compaction only through the result of the next tool, any tool.
 pub const GEMINI: &[Hook] = &[
     every("SessionStart"),
     every("BeforeAgent"),
+    every("BeforeModel"),
     every("BeforeTool"),
-    after_our_tools("AfterTool"),
+    every("AfterTool"),
     every("AfterAgent"),
 ];
 
@@ -39,7 +41,7 @@ pub const CURSOR: &[Hook] = &[
     every("sessionStart"),
     every("beforeSubmitPrompt"),
     every("preToolUse"),
-    after_our_tools("postToolUse"),
+    every("postToolUse"),
     every("preCompact"),
     every("stop"),
 ];

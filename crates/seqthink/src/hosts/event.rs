@@ -1,0 +1,108 @@
+//! A hook event and its reply, with no trace of the host's wording.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use rmcp::model::JsonObject;
+use seqthink_core::model::Digest;
+use serde_json::Value;
+
+use crate::mcp::wire;
+
+pub struct Event {
+    pub conversation: String,
+    pub sub_agent: Option<String>,
+    /// The user prompt that is being worked on, where the host keeps one id for all of it.
+    pub turn: Option<String>,
+    pub folder: Option<PathBuf>,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    /// A conversation begins with an empty context.
+    Start,
+    /// A conversation is opened again, with its context.
+    Reopen,
+    SubAgentStart,
+    /// The context was compacted, and the reply reaches the model.
+    Compacted,
+    /// The context is compacted, but only a later reply can reach the model. A host that reports
+    /// one compaction many times tells them apart by their summaries.
+    CompactedSilently {
+        summary: Option<Digest>,
+    },
+    Prompt(Origin),
+    BeforeTool(ToolUse),
+    AfterTool(ToolUse, Value),
+    Stop,
+    /// The user or a fault ended the turn.
+    Abort,
+}
+
+/// Who sent a prompt.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    User,
+    /// The host, to say that background work has ended.
+    Host,
+    /// The user, unless a stop was just refused: the host hands that back as a prompt too.
+    UserOrGate,
+}
+
+pub struct ToolUse {
+    pub name: String,
+    pub input: JsonObject,
+}
+
+#[derive(Default)]
+pub struct Reply {
+    /// Paragraphs for the model.
+    pub context: Vec<String>,
+    /// Why the tool may not run, or the agent may not stop.
+    pub refusal: Option<String>,
+    /// The arguments to call the tool with instead.
+    pub input: Option<JsonObject>,
+    /// For the user.
+    pub notice: Option<String>,
+}
+
+impl Reply {
+    pub fn context(&self) -> Option<String> {
+        (!self.context.is_empty()).then(|| self.context.join("\n\n"))
+    }
+}
+
+impl Event {
+    /// Reads the fields that most hosts name alike.
+    pub fn new(payload: &Value, kind: Kind) -> Result<Self> {
+        let conversation = text(payload, "conversation_id").or_else(|| text(payload, "session_id"));
+        Ok(Self {
+            conversation: conversation.context("the event has no session_id")?,
+            sub_agent: text(payload, "agent_id"),
+            turn: text(payload, "prompt_id").or_else(|| text(payload, "turn_id")),
+            folder: text(payload, "cwd").map(PathBuf::from),
+            kind,
+        })
+    }
+}
+
+impl ToolUse {
+    pub fn take(payload: &mut Value) -> Result<Self> {
+        let name = text(payload, "tool_name").context("the event has no tool_name")?;
+        // Some tools take plain text, which is nothing to us.
+        let input = wire::arguments(take(payload, "tool_input")).ok().flatten();
+        Ok(Self { name, input: input.unwrap_or_default() })
+    }
+}
+
+pub fn name(payload: &Value) -> Result<&str> {
+    payload["hook_event_name"].as_str().context("the event has no hook_event_name")
+}
+
+pub fn take(payload: &mut Value, field: &str) -> Value {
+    payload.get_mut(field).map(Value::take).unwrap_or_default()
+}
+
+fn text(payload: &Value, field: &str) -> Option<String> {
+    payload[field].as_str().filter(|text| !text.is_empty()).map(str::to_owned)
+}

@@ -1,0 +1,47 @@
+//! OMP, through the extension in `integrations/omp`.
+
+use anyhow::Result;
+use seqthink_core::dialect::{self, Dialect, Tool, ToolSpec};
+use seqthink_core::gate::Toolset;
+use serde_json::{Value, json};
+
+use super::event::{Event, Kind, ToolUse};
+use super::{Host, claude_code};
+
+const STEP_TOOL: Tool = Tool::Step(Dialect::Kodegen);
+
+pub const HOST: Host = Host {
+    read,
+    tools: Toolset {
+        exempt: &["yield"],
+        read_only: &["ask", "ast_grep", "glob", "grep", "read", "recall", "web_search"],
+    },
+    step_tool: Some(STEP_TOOL),
+    // The extension makes the calls itself, and names the caller as it does.
+    needs_caller: false,
+    ..claude_code::HOST
+};
+
+/// The tools for the extension to register. OMP's step tool has its own name for the reference's fields.
+pub fn tools() -> Value {
+    let describe = |spec: ToolSpec| {
+        let tool = if matches!(spec.tool, Tool::Step(_)) { STEP_TOOL } else { spec.tool };
+        json!({ "name": tool.name(), "description": spec.description, "parameters": spec.input_schema })
+    };
+    json!({ "tools": dialect::tools(Dialect::Reference).map(describe) })
+}
+
+/// MCP tools are called by writing their arguments to `xd://NAME`.
+fn read(payload: &mut Value) -> Result<Option<Event>> {
+    let mut event = claude_code::read(payload)?;
+    if let Some(Event { kind: Kind::BeforeTool(tool) | Kind::AfterTool(tool, _), .. }) = &mut event
+        && tool.name == "write"
+        && let Some(device) =
+            tool.input.get("path").and_then(|it| it.as_str()?.strip_prefix("xd://"))
+    {
+        *tool = ToolUse::take(
+            &mut json!({ "tool_name": device, "tool_input": tool.input.get("content") }),
+        )?;
+    }
+    Ok(event)
+}
