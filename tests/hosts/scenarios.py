@@ -1,0 +1,173 @@
+"""What must hold in every host. A host's file says how to configure and run it."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from model import MAIN_TASK, Agent, Call, Model
+
+MODULES = Path(os.environ["TOOLS"]) / "hosts/node_modules"
+BINARY = os.environ["SEQTHINK_BINARY"]
+INSTRUCTION = "seqthink: for each user prompt, record at least"
+DENIED = "seqthink: think first."
+SENT_BACK = "seqthink: you stopped early."
+
+
+def program(pattern):
+    """A host's own binary, from the package for this platform."""
+    return str(min(MODULES.glob(pattern), key=lambda path: len(str(path))))
+
+
+class Scenarios:
+    """Mixed into a TestCase, which gives `name`, `configure`, `command` and `shell`."""
+
+    step_tool = "sequentialthinking"
+    sends_back = True
+    # The token count that makes the host compact.
+    full_context = 990_000
+
+    def setUp(self):
+        root = Path(self.enterContext(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
+        self.home, self.project = root / "home", root / "app"
+        for folder in [self.home, self.project, root / "tmp"]:
+            folder.mkdir()
+        self.model = self.enterContext(Model())
+        self.addCleanup(self.model.shutdown)
+        path = f"{os.environ['TOOLS']}/node/bin:/usr/bin:/bin"
+        self.env = {"HOME": str(self.home), "TMPDIR": str(root / "tmp"), "PATH": path}
+        self.configure()
+        self.seqthink("setup", self.name)
+
+    def write(self, path, content):
+        file = self.home / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(content if isinstance(content, str) else json.dumps(content))
+
+    def execute(self, command, stdin=""):
+        done = subprocess.run(
+            command, cwd=self.project, env=self.env, input=stdin, text=True,
+            capture_output=True, timeout=300, check=False,
+        )
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return done
+
+    def seqthink(self, *arguments):
+        return self.execute([BINARY, *arguments]).stdout
+
+    def converse(self, moves, *arguments, sub=()):
+        """Runs one conversation, in which the model must get to make every move."""
+        self.model.main, self.model.sub = Agent(list(moves)), Agent(list(sub))
+        done = self.execute(self.command(*(arguments or [MAIN_TASK])))
+        self.output = done.stdout + done.stderr
+        self.assertNotIn("No tool ends in", self.output)
+        self.assertEqual(self.model.main.moves + self.model.sub.moves, [], self.output)
+        return self.model.main
+
+    def step(self, thought, **fields):
+        return Call(self.step_tool, {"thought": thought, **fields})
+
+    def touch(self, name):
+        return self.shell(f"touch {name}")
+
+    def touched(self):
+        return sorted(path.name for path in self.project.iterdir() if path.is_file())
+
+    def chains(self):
+        """The texts of each chain's steps."""
+        chains = []
+        for line in map(json.loads, self.seqthink("export", "--format", "jsonl").splitlines()):
+            if "seqthink" in line:
+                chains.append([])
+            elif line["kind"] == "step":
+                chains[-1].append(line["text"])
+        return sorted(chains)
+
+    def test_the_gate_holds_and_the_next_conversation_is_briefed(self):
+        self.seqthink("gate", "2")
+        first = self.step("The export is slow.")
+        agent = self.converse([
+            self.touch("at-once"),
+            *(["I am done."] if self.sends_back else []),
+            first,
+            first,
+            self.step("This one is refused.", chainId="ch_0123456789abcdef"),
+            self.touch("after-one-step"),
+            self.step("A cache went stale within a minute.", ruledOut="caching the totals"),
+            self.touch("after-two-steps"),
+            "Done.",
+        ])
+        self.assertIn(f"{INSTRUCTION} 2 distinct steps", agent.heard(0))
+        self.assertNotIn("recent notes", agent.heard(0))
+        self.assertIn(f"{DENIED} Distinct steps so far: 0 of 2.", agent.heard(1))
+        self.assertEqual(SENT_BACK in agent.heard(2), self.sends_back)
+        self.assertIn(f"{DENIED} Distinct steps so far: 1 of 2.", agent.heard(-1))
+        self.assertEqual(len(agent.requests), 8 + self.sends_back)
+        self.assertEqual(self.touched(), ["after-two-steps"])
+        self.assertEqual(self.chains(), [["The export is slow.", "A cache went stale within a minute."]])
+        self.assertNotIn("hook failed", self.output)
+
+        agent = self.converse([self.touch("unthinking"), *["Done."] * (4 if self.sends_back else 1)])
+        self.assertIn('Dead end "caching the totals" by', agent.heard(0))
+        self.assertNotIn("went stale", agent.heard(0))
+        self.assertNotIn("export is slow", agent.heard(0))
+        self.assertEqual(self.touched(), ["after-two-steps"])
+        self.assertEqual(len(agent.requests), 5 if self.sends_back else 2)
+
+    def test_a_full_page_reaches_the_model_uncut(self):
+        lines = [f"Finding {n:04}: `pool_{n}` holds {n * 7919} rows." for n in range(1000)]
+        self.execute([BINARY, "import", "/dev/stdin"], stdin="\n".join(map(json.dumps, [
+            {"seqthink": 1, "chain": "ch_00000000000000aa", "name": "long", "entries": 1},
+            {"position": 1, "at": "2026-01-01T00:00:00Z", "author": "a", "kind": "step",
+             "number": 1, "total": 1, "text": "\n".join(lines), "next_needed": False},
+        ])))
+        resume = Call("sequential_resume", {"chain_id": "long", "from_step": 1})
+        heard = self.converse([resume, self.touch("ungated"), "Done."]).heard(1)
+        reply, _ = json.JSONDecoder().raw_decode(heard[heard.index('{"chain_id":"long","title"') :])
+        shown = [line for line in lines if line in reply["prior_content"]]
+        self.assertEqual(shown, lines[: len(shown)])
+        self.assertGreater(len(json.dumps(reply)), 23_000)
+        self.assertIn("next_from_step", reply)
+        self.assertEqual(self.touched(), ["ungated"])
+
+    def test_a_compaction_is_followed_by_the_brief(self):
+        filler = "seq 100000 102000"
+        full = self.shell(filler)
+        full.tokens = self.full_context
+        agent = self.converse([
+            self.step("The lock is held across the retry.", decided="release before retrying"),
+            *[self.shell(f"{filler} {'# again' * n}") for n in range(1, 4)],
+            full,
+            self.touch("after-compaction"),
+            "Done.",
+        ])
+        self.assertNotIn("before it was compacted", agent.heard(4))
+        _, _, brief = agent.heard(-1).partition("recorded before it was compacted")
+        self.assertIn("Step 1: The lock is held across the retry.", brief)
+        self.assertIn("release before retrying (step 1)", brief)
+
+
+class SubAgents:
+    """For hosts that say which sub-agent is calling. The TestCase also gives `delegate`."""
+
+    finish = "Done."
+
+    def test_a_sub_agent_has_its_own_count_and_chain(self, *arguments):
+        if not arguments:
+            self.seqthink("gate", "1")
+        self.converse(
+            [self.step("Parent one."), *self.delegate(), self.step("Parent two."), self.touch("parent"), "Done."],
+            *arguments,
+            sub=[
+                self.touch("child-at-once"),
+                *(["I am done."] if self.sends_back else []),
+                self.step("Child one."),
+                self.touch("child"),
+                self.finish,
+            ],
+        )
+        self.assertIn(INSTRUCTION, self.model.sub.heard(0))
+        self.assertEqual(SENT_BACK in self.model.sub.heard(2), self.sends_back)
+        self.assertEqual(self.touched(), ["child", "parent"])
+        self.assertEqual(self.chains(), [["Child one."], ["Parent one.", "Parent two."]])

@@ -1,0 +1,46 @@
+import unittest
+
+from model import MAIN_TASK, SUB_TASK, Call
+from scenarios import Scenarios, SubAgents, program
+
+
+class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
+    name = "claude-code"
+    full_context = 190_000
+
+    def configure(self):
+        self.env |= {
+            "ANTHROPIC_BASE_URL": self.model.url,
+            "ANTHROPIC_API_KEY": "dummy",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+            "DISABLE_TELEMETRY": "1",
+        }
+        self.allowed = "Bash,mcp__seqthink"
+
+    def command(self, *arguments):
+        claude = program("@anthropic-ai/claude-code-linux-*/claude")
+        return [claude, "--model", "claude-sonnet-4-5", "--allowedTools", self.allowed, "-p", *arguments]
+
+    def shell(self, command):
+        return Call("Bash", {"command": command})
+
+    def delegate(self):
+        task = {"description": "Delegate", "prompt": SUB_TASK, "subagent_type": "general-purpose"}
+        return [Call("Agent", {**task, "run_in_background": False})]
+
+    def test_step_and_conclude_work_in_plan_mode(self):
+        self.seqthink("gate", "1")
+        conclude = Call("sequential_conclude", {"conclusion": "Add the index."})
+        moves = [self.step("The join scans the table."), conclude, "Done."]
+        agent = self.converse(moves, "--permission-mode", "plan", MAIN_TASK)
+        self.assertIn("Plan mode is active", agent.heard(0))
+        self.assertIn('"artifact_id"', agent.heard(2))
+        self.assertEqual(self.chains(), [["The join scans the table."]])
+
+    def test_an_open_gate_approves_nothing(self):
+        self.seqthink("gate", "1")
+        self.allowed = "mcp__seqthink"
+        agent = self.converse([self.step("One."), self.touch("unapproved"), "Done."])
+        self.assertEqual(len(agent.requests), 3)
+        self.assertEqual(self.touched(), [])
