@@ -1,36 +1,201 @@
 //! Runs the tool calls of interleaved steps on other MCP servers.
+//!
+//! A step is saved, its tool is found in the [`catalog`] and [`run`] on a [`server`], and then the
+//! outcome is saved. Nothing is started before a step needs it.
 
-use seqthink_core::call::ToolRequest;
+mod catalog;
+mod config;
+mod connection;
+mod group;
+mod mocks;
+mod options;
+mod output;
+mod pipe;
+mod process;
+mod run;
+mod running;
+mod server;
+mod slots;
+mod variables;
+pub mod web;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use seqthink_core::answer::{Answer, NoticeKind, StepAnswer};
+use seqthink_core::call::{Call, ToolRequest};
 use seqthink_core::dialect::{self, Dialect, ToolSpec};
-use seqthink_core::{Request, Result};
-use serde_json::Value;
+use seqthink_core::model::{Outcome, Phase};
+use seqthink_core::{Request, Result, text};
+use serde_json::{Value, json};
+use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
+use self::catalog::{Catalog, LIST_TOOLS};
+use self::connection::Lifetime;
+use self::mocks::Mocks;
+use self::options::Limits;
+pub use self::options::Options;
+use self::output::Failure;
+use self::run::Run;
+use self::running::{Running, SavedStep};
+use self::server::Server;
 use crate::service::Service;
 use crate::settings::Settings;
 
-#[derive(Debug, Default, clap::Args)]
-pub struct Options {}
+/// Bytes in one message from a server.
+const MESSAGE_BYTES: usize = 32 << 20;
+const SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 
-pub struct Upstream {}
+pub struct Upstream {
+    catalog: Catalog,
+    limits: Limits,
+    credentials: Vec<String>,
+    running: Running,
+    over: CancellationToken,
+    presence: watch::Sender<()>,
+}
 
 impl Upstream {
-    pub fn load(settings: &Settings, _: &Options) -> anyhow::Result<Option<Self>> {
-        Ok(settings.upstream()?.map(|_| Self {}))
+    pub fn load(settings: &Settings, options: &Options) -> anyhow::Result<Option<Self>> {
+        let (file, mocks) = (settings.upstream()?, options.mock_results()?);
+        if file.is_none() && mocks.is_none() {
+            return Ok(None);
+        }
+        let configs = file.map(|file| config::read(&file, settings.folder().root()));
+        let configs = configs.transpose()?.unwrap_or_default();
+        let mocks = mocks.map(|file| Mocks::read(&file)).transpose()?.unwrap_or_default();
+        let endpoints = configs.iter().filter_map(|server| server.endpoint.as_ref().ok());
+        let credentials = endpoints.flat_map(|endpoint| endpoint.credentials()).collect();
+        let (limits, over, presence) =
+            (options.limits()?, CancellationToken::new(), watch::Sender::new(()));
+        let lifetime = Lifetime { over: over.clone(), _presence: presence.subscribe() };
+        let server = |config| Arc::new(Server::new(config, limits, lifetime.clone()));
+        let catalog = Catalog { servers: configs.into_iter().map(server).collect(), mocks };
+        Ok(Some(Self { catalog, limits, credentials, running: Running::default(), over, presence }))
     }
 
-    pub fn describe(&self, _step_tool: &mut ToolSpec) {}
+    /// Names the servers and not their tools, which would bloat the list and delay the launch.
+    pub fn describe(&self, step_tool: &mut ToolSpec) {
+        let servers = self.catalog.servers.iter().map(|server| server.name());
+        let mocks = self.catalog.mocks.names().next().map(|_| "mocked tools");
+        let sources = text::line(&servers.chain(mocks).collect::<Vec<_>>().join(", "), 300);
+        step_tool.description += &format!(
+            " A toolCall really runs that tool, which may change things, and its result is returned \
+             and saved; analyse it in your next step. Tools come from: {}. Call toolName \
+             \"{LIST_TOOLS}\" to see them, with parameters {{\"name\": ...}} to search them or for \
+             one tool's full schema.",
+            if sources.is_empty() { "no server" } else { &sources },
+        );
+    }
 
     /// Queues the step before its first `await`, which keeps pipelined calls in order.
     pub async fn step(
         &self,
         service: &Service,
-        request: Request,
-        _: Option<ToolRequest>,
-        _: CancellationToken,
+        mut request: Request,
+        wanted: Option<ToolRequest>,
+        cancelled: CancellationToken,
     ) -> Result<Value> {
-        Ok(dialect::reply(&service.call(request).await?, Dialect::Interleaved))
+        if let Call::Step(step) = &mut request.call {
+            step.tool_call_limit = Some(self.limits.calls_per_chain);
+        }
+        let (earlier, context) = (self.running.earlier(), request.context.clone());
+        let wanted = wanted.map(|wanted| (wanted, self.running.begin()));
+        let answer = service.call(request).await?;
+        let mut reply = dialect::reply(&answer, Dialect::Interleaved);
+        let Answer::Step(answer) = answer else { return Ok(reply) };
+        let (chain, position) = (answer.chain.id, answer.position);
+        let is_dispatched = answer.step.tool_call.as_ref().is_some_and(|call| call.dispatched);
+        let Some((wanted, progress)) = wanted.filter(|_| is_dispatched) else {
+            // The step is saved in its turn; only its reply waits for the result that it is about.
+            let is_analysis =
+                answer.step.phase == Phase::Analysis && answer.step.tool_call.is_none();
+            if let Some(tool) = answer.chain.head.last_tool.filter(|_| is_analysis) {
+                let ended = earlier.wait_for(|it| (it.chain, it.position) == (chain, tool.step));
+                if let Some(Some(summary)) = cancelled.run_until_cancelled(ended).await {
+                    reply["toolResult"] = summary;
+                }
+            }
+            return Ok(reply);
+        };
+
+        let author = context.author.clone();
+        progress.send_modify(|it| it.step = Some(SavedStep { chain, position, author }));
+        // One author's calls on one chain run in turn: a read must not overtake the write before it.
+        let turn = earlier.wait_for(|it| it.chain == chain && it.author == context.author);
+        cancelled.run_until_cancelled(turn).await;
+        let (mut run, started) = (Run::default(), Instant::now());
+        let result =
+            cancelled.run_until_cancelled(run.finish(&self.catalog, &self.limits, &wanted));
+        let result = result.await.unwrap_or_else(|| Err(run.cancelled()));
+        let millis = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
+
+        let summary = dialect::tool_result(result.is_ok(), millis, run.is_mocked);
+        reply["toolResult"] = summary.clone();
+        let outcome = Outcome { millis, ..self.report(&answer, &run, result, &mut reply) };
+        let call = Call::Outcome(answer.chain.key, outcome);
+        // The tool has run, so a failure now must not read as if the call could simply be repeated.
+        if let Err(error) = service.call(Request { context, call }).await {
+            reply["toolResult"]["notSaved"] = error.to_string().into();
+        }
+        progress.send_modify(|it| it.summary = Some(summary));
+        Ok(reply)
     }
 
-    pub async fn shut_down(&self) {}
+    /// Puts a result in the reply as it came, and gives the form of it that is stored.
+    fn report(
+        &self,
+        step: &StepAnswer,
+        run: &Run,
+        result: Result<Vec<Value>, Failure>,
+        reply: &mut Value,
+    ) -> Outcome {
+        let success = result.is_ok();
+        if result.as_ref().is_err_and(|failure| !failure.may_have_run()) {
+            notify(reply, NoticeKind::NotExecuted, "The tool call was recorded but not run.");
+        }
+        let limit = self.limits.output_bytes;
+        let sized = |whole: &Value| match whole.as_array() {
+            Some(content) => (output::fit(content, limit), None),
+            None => (Vec::new(), whole.as_str().map(|error| output::cut(error, limit))),
+        };
+        let mut whole = result.map_or_else(|failure| failure.to_string().into(), Value::Array);
+        let shown = sized(&whole);
+        // Masking comes before the cut, which could leave a credential too short to recognise.
+        let masked = output::mask(&mut whole, &self.credentials).then(|| sized(&whole));
+        if masked.as_ref().is_some_and(|masked| *masked != shown) {
+            let advice = "A credential in the tool's result was masked before it was saved.";
+            notify(reply, NoticeKind::Redacted, advice);
+        }
+        let (content, error) = masked.unwrap_or_else(|| shown.clone());
+        match shown {
+            (_, Some(error)) => reply["toolResult"]["error"] = error.into(),
+            (content, None) => reply["toolResult"]["content"] = content.into(),
+        }
+        if run.tries > 1 {
+            reply["toolResult"]["attempts"] = run.tries.into();
+        }
+        let (step, number) = (step.position, step.step.number);
+        Outcome { step, number, success, millis: 0, content, error, mocked: run.is_mocked }
+    }
+
+    /// Closes each server's input, then asks it to end, then ends it.
+    pub async fn shut_down(&self) {
+        self.over.cancel();
+        self.catalog.servers.iter().for_each(|server| server.shut_down());
+        let _ = tokio::time::timeout(SHUTDOWN_WAIT, self.presence.closed()).await;
+    }
+}
+
+fn notify(reply: &mut Value, kind: NoticeKind, message: &str) {
+    match reply["notices"].as_array_mut() {
+        Some(notices) => notices.push(json!(kind.says(message))),
+        None => reply["notices"] = json!([kind.says(message)]),
+    }
+}
+
+/// Nothing here can panic halfway through a change, so a poisoned lock still holds sound data.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

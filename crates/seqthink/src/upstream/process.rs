@@ -1,0 +1,131 @@
+//! A server that runs as a child process, from its start to the account of how it ended.
+
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use process_wrap::tokio::ChildWrapper;
+use seqthink_core::{secrets, text};
+use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, Command};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::config::Program;
+use super::connection::Lifetime;
+use super::group::Group;
+use super::lock;
+use super::pipe::Pipe;
+
+/// How long a server gets to leave by itself, and again after it is asked to.
+const GRACE: Duration = Duration::from_secs(1);
+const STDERR_BYTES: usize = 8 << 10;
+const STDERR_LINES: usize = 6;
+
+/// What any program needs to run. Everything else must be named in the server's `env`.
+#[rustfmt::skip]
+const BASIC_VARIABLES: [&str; 26] = [
+    "PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "TMPDIR", "TZ", "LANG", "LC_ALL", "LC_CTYPE",
+    "APPDATA", "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT", "PROCESSOR_ARCHITECTURE",
+    "PROGRAMFILES", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "USERNAME", "USERPROFILE", "WINDIR",
+];
+
+#[derive(Default)]
+pub struct Process {
+    /// The first thing that went wrong, worded to follow the server's name.
+    fault: OnceLock<String>,
+    stderr: Mutex<Vec<u8>>,
+    doomed: CancellationToken,
+    ended: CancellationToken,
+}
+
+impl Process {
+    pub fn start(program: &Program, lifetime: Lifetime) -> Result<(Arc<Self>, Pipe), String> {
+        let mut command = Command::new(&program.command);
+        let basics =
+            BASIC_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.args(&program.args).env_clear().envs(basics).envs(&program.env);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        if let Some(folder) = &program.cwd {
+            if !folder.is_dir() {
+                return Err(format!("has the cwd {}, which is no folder", folder.display()));
+            }
+            command.current_dir(folder);
+        }
+        let (group, mut child) = Group::spawn(command)
+            .map_err(|cause| format!("could not be started: {}: {cause}", program.command))?;
+        let streams = (child.stdin().take(), child.stdout().take(), child.stderr().take());
+        let (Some(stdin), Some(stdout), Some(stderr)) = streams else {
+            return Err("has no standard streams".into());
+        };
+        let process = Arc::new(Self::default());
+        tokio::spawn(process.clone().supervise(child, group, stderr, lifetime));
+        Ok((process.clone(), Pipe::new(stdin, stdout, process)))
+    }
+
+    pub fn is_sound(&self) -> bool {
+        self.fault.get().is_none()
+    }
+
+    /// Ends it at once.
+    pub fn condemn(&self, fault: String) {
+        let _ = self.fault.set(fault);
+        self.doomed.cancel();
+    }
+
+    /// Why it no longer answers, with the last that it wrote to standard error. It is gone by then.
+    pub async fn post_mortem(&self) -> String {
+        if timeout(GRACE, self.ended.cancelled()).await.is_err() {
+            self.condemn("closed its connection".into());
+            let _ = timeout(GRACE, self.ended.cancelled()).await;
+        }
+        let fault = self.fault.get().map_or("was stopped", String::as_str);
+        let mut stderr = String::from_utf8_lossy(&lock(&self.stderr)).into_owned();
+        secrets::mask(&mut stderr);
+        let lines: Vec<_> = stderr.lines().filter(|line| !line.trim().is_empty()).collect();
+        let last = &lines[lines.len().saturating_sub(STDERR_LINES)..];
+        let last: Vec<_> = last.iter().map(|line| text::line(line, 300)).collect();
+        match last.join(" | ") {
+            said if said.is_empty() => fault.to_owned(),
+            said => format!("{fault}; its last words were {said:?}"),
+        }
+    }
+
+    async fn supervise(
+        self: Arc<Self>,
+        mut child: Box<dyn ChildWrapper>,
+        group: Group,
+        stderr: ChildStderr,
+        lifetime: Lifetime,
+    ) {
+        let mut listener = tokio::spawn(self.clone().keep_tail(stderr));
+        let dismissal = async {
+            lifetime.over.cancelled().await;
+            tokio::time::sleep(GRACE).await;
+            group.ask_to_end();
+            tokio::time::sleep(GRACE).await;
+        };
+        tokio::select! {
+            Ok(status) = child.wait() => self.condemn(format!("exited ({status})")),
+            () = dismissal => {}
+            () = self.doomed.cancelled() => {}
+        }
+        // Also after an exit: what it started may still hold its output open.
+        group.kill().await;
+        let _ = Box::into_pin(child.kill()).await;
+        let _ = timeout(GRACE / 4, &mut listener).await;
+        listener.abort();
+        self.ended.cancel();
+    }
+
+    /// Nothing is passed on, because some hosts read any standard error as our failure.
+    async fn keep_tail(self: Arc<Self>, mut stderr: ChildStderr) {
+        let mut buffer = vec![0; STDERR_BYTES];
+        while let Ok(length @ 1..) = stderr.read(&mut buffer).await {
+            let mut tail = lock(&self.stderr);
+            tail.extend(&buffer[..length]);
+            let excess = tail.len().saturating_sub(STDERR_BYTES);
+            tail.drain(..excess);
+        }
+    }
+}

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+need_npm upstream @modelcontextprotocol/server-filesystem@2026.8.31
