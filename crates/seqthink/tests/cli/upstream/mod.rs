@@ -29,7 +29,15 @@ static UNRULY: LazyLock<PathBuf> = LazyLock::new(|| {
     if changed(&built) < changed(&source) {
         let release = (!cfg!(debug_assertions)).then_some("--release");
         let build = ["build", "-p", "seqthink", "--example", "unruly_server"];
-        stdout_of(Command::new(env!("CARGO")).args(build).args(release));
+        let mut cargo = Command::new(env!("CARGO"));
+        // Build scripts watch what cargo sets for a test, and would all run again.
+        for (name, _) in std::env::vars_os() {
+            let set_by_cargo = ["CARGO_PKG_", "CARGO_MANIFEST_", "OUT_DIR"];
+            if set_by_cargo.iter().any(|it| name.to_string_lossy().starts_with(it)) {
+                cargo.env_remove(name);
+            }
+        }
+        stdout_of(cargo.args(build).args(release));
     }
     built
 });
