@@ -1,0 +1,1 @@
+"""Builds seqthink once, and packs it for each way of installing it."""
