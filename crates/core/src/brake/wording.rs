@@ -1,7 +1,7 @@
 //! Tells a text that is said again from one that says something new in the same mould.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHasher;
 
@@ -17,10 +17,18 @@ const NUMBERED_WORDS: usize = 9;
 const END_WORDS: usize = 256;
 /// Texts that differ in more words than this, of whatever kind, are different.
 const MOST_CHANGES: usize = 8;
+/// Two texts are read whole only if this many words at their starts are alike.
+const OPENING_WORDS: usize = 20;
+/// A longer text is read at once, since its tokens take less room than it does.
+const KEPT_BYTES: usize = 16 << 10;
 
 #[derive(Debug)]
 pub struct Wording {
-    tokens: Vec<Token>,
+    /// A rough hash of each opening word, and how many there are.
+    opening: ([u16; OPENING_WORDS], usize),
+    /// What `tokens` is read from when it is needed, which for most texts is never.
+    text: Box<str>,
+    tokens: OnceLock<Vec<Token>>,
     /// The words that made this text differ from those before it.
     fresh: Vec<u32>,
 }
@@ -33,40 +41,42 @@ struct Token {
 
 impl Wording {
     pub fn of(text: &str) -> Self {
-        let mut tokens = Vec::with_capacity(text.len().min(4096) / 4);
-        let mut words = words::words(text).peekable();
-        let mut before = None;
-        while let Some(word) = words.next() {
-            let kind = kind(before.as_ref(), &word, words.peek());
-            // An operator is part of what is said: `a < b` is not `a > b`.
-            let operator = word.gap.iter().find(|byte| b"<>=+*&|".contains(byte));
-            let letters = word.text.bytes().map(|byte| byte.to_ascii_lowercase());
-            let start = operator.map_or(0, |&byte| u32::from(byte));
-            let hash =
-                letters.fold(start, |hash, it| (hash ^ u32::from(it)).wrapping_mul(0x0100_0193));
-            tokens.push(Token { hash, kind });
-            before = Some(word);
+        let (mut hashes, mut count) = ([0; OPENING_WORDS], 0);
+        for (hash, word) in hashes.iter_mut().zip(words::words(text)) {
+            let letter = |byte: Option<u8>| u16::from(byte.unwrap_or(0) | 0x20);
+            let (first, last) = (word.text.bytes().next(), word.text.bytes().next_back());
+            *hash = letter(first) << 8 ^ letter(last) << 3 ^ word.text.len() as u16;
+            count += 1;
         }
-        if tokens.is_empty() {
-            tokens.push(Token::telling(text.trim().bytes()));
-        } else if tokens.len() > 2 * END_WORDS {
-            let middle = END_WORDS..tokens.len() - END_WORDS;
-            let said = tokens[middle.clone()]
-                .iter()
-                .filter(|it| matches!(it.kind, Kind::Plain | Kind::Telling));
-            let summary = Token::telling(said.map(|token| token.hash));
-            tokens.splice(middle, [summary]);
-            tokens.shrink_to_fit();
-        }
-        Self { tokens, fresh: Vec::new() }
+        let (text, tokens) = match text.len() {
+            ..=KEPT_BYTES => (text.into(), OnceLock::new()),
+            _ => (Box::default(), tokens(text).into()),
+        };
+        Self { opening: (hashes, count), text, tokens, fresh: Vec::new() }
+    }
+
+    fn tokens(&self) -> &[Token] {
+        self.tokens.get_or_init(|| tokens(&self.text))
+    }
+
+    /// True of any two texts that differ slightly, and of few others.
+    fn opens_like(&self, other: &Self) -> bool {
+        let ((own, own_count), (theirs, their_count)) = (&self.opening, &other.opening);
+        let count = *own_count.min(their_count);
+        let is_shared = |hash: &&u16| theirs.iter().fold(false, |any, it| any | (it == *hash));
+        own[..count].iter().filter(is_shared).count() + most_changes(count) >= count
     }
 
     /// Which of the recent texts this one repeats.
     pub fn compare(&mut self, recent: &[Option<Arc<Self>>; CYCLE]) -> [bool; CYCLE] {
-        let uses = |text: &Self, hash| text.tokens.iter().filter(|it| it.hash == hash).count();
+        let uses = |text: &Self, hash| text.tokens().iter().filter(|it| it.hash == hash).count();
         let is_new =
             |&hash: &u32| recent.iter().flatten().all(|it| uses(it, hash) < uses(self, hash));
-        let changes = recent.each_ref().map(|it| self.slight_change_from(it.as_ref()?));
+        let alike = recent.each_ref().map(|it| it.as_deref().filter(|it| self.opens_like(it)));
+        if alike.iter().all(Option::is_none) {
+            return [false; CYCLE];
+        }
+        let changes = alike.map(|it| self.slight_change_from(it?));
         let added = changes.iter().flatten().flatten().flat_map(|edit| plain(edit.added));
         let fresh: Vec<_> = added.filter(is_new).collect();
         // A new word where the last new word stood is the next item of a list.
@@ -83,7 +93,7 @@ impl Wording {
     }
 
     fn slight_change_from<'a>(&'a self, earlier: &'a Self) -> Option<Vec<Edit<'a>>> {
-        let (old, new) = (earlier.tokens.as_slice(), self.tokens.as_slice());
+        let (old, new) = (earlier.tokens(), self.tokens());
         let shorter = old.len().min(new.len());
         let tells = |token: &Token| {
             token.kind == Kind::Telling || token.kind == Kind::Numbering && shorter < NUMBERED_WORDS
@@ -93,7 +103,7 @@ impl Wording {
         for edit in (Edits { old, new }) {
             count += edit.dropped.len() + edit.added.len();
             if shorter < SENTENCE_WORDS
-                || count > MOST_CHANGES.min(shorter / 2 + 1)
+                || count > most_changes(shorter)
                 || edit.dropped.iter().chain(edit.added).any(tells)
             {
                 return None;
@@ -104,6 +114,38 @@ impl Wording {
         }
         (dropped.max(added) <= (shorter / SENTENCE_WORDS).clamp(1, 2)).then_some(edits)
     }
+}
+
+fn most_changes(words: usize) -> usize {
+    MOST_CHANGES.min(words / 2 + 1)
+}
+
+fn tokens(text: &str) -> Vec<Token> {
+    let mut tokens = Vec::with_capacity(text.len().min(4096) / 4);
+    let mut words = words::words(text).peekable();
+    let mut before = None;
+    while let Some(word) = words.next() {
+        let kind = kind(before.as_ref(), &word, words.peek());
+        // An operator is part of what is said: `a < b` is not `a > b`.
+        let operator = word.gap.iter().find(|byte| b"<>=+*&|".contains(byte));
+        let letters = word.text.bytes().map(|byte| byte.to_ascii_lowercase());
+        let start = operator.map_or(0, |&byte| u32::from(byte));
+        let hash = letters.fold(start, |hash, it| (hash ^ u32::from(it)).wrapping_mul(0x0100_0193));
+        tokens.push(Token { hash, kind });
+        before = Some(word);
+    }
+    if tokens.is_empty() {
+        tokens.push(Token::telling(text.trim().bytes()));
+    } else if tokens.len() > 2 * END_WORDS {
+        let middle = END_WORDS..tokens.len() - END_WORDS;
+        let said = tokens[middle.clone()]
+            .iter()
+            .filter(|it| matches!(it.kind, Kind::Plain | Kind::Telling));
+        let summary = Token::telling(said.map(|token| token.hash));
+        tokens.splice(middle, [summary]);
+        tokens.shrink_to_fit();
+    }
+    tokens
 }
 
 impl Token {

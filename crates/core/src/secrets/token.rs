@@ -88,13 +88,22 @@ fn format_at(text: &[u8]) -> Option<(usize, Format)> {
     }
 }
 
-fn is_url_safe(byte: u8) -> bool {
+const fn is_url_safe(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
 }
 
 /// Every character of every token, base64 included.
 fn is_token(byte: u8) -> bool {
-    is_url_safe(byte) || matches!(byte, b'.' | b'+' | b'/' | b'=' | b'~')
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 128 {
+            table[byte as usize] =
+                is_url_safe(byte) || matches!(byte, b'.' | b'+' | b'/' | b'=' | b'~');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 pub fn find(text: &[u8], spans: &mut Spans) {
