@@ -1,40 +1,213 @@
 //! `seqthink list`.
 
-use anyhow::Result;
-use seqthink_core::read;
-use seqthink_core::store::{Access, ChainOrder};
-use serde_json::json;
+use std::collections::HashMap;
+use std::io::{self, Write};
 
+use anstyle::Style;
+use anyhow::Result;
+use seqthink_core::model::{Chain, ProjectId, Status, Timestamp};
+use seqthink_core::read;
+use seqthink_core::store::{Access, ChainOrder, Transaction};
+use unicode_width::UnicodeWidthStr;
+
+use crate::render::screen::{self, DIM, NAME, PLAIN, Screen};
+use crate::render::{filter, json, wording};
 use crate::settings::Settings;
-use crate::terminal;
+use crate::{system, terminal};
+
+/// The columns are sized to fit this many rows, so that the rest need not be held.
+const MEASURED_ROWS: usize = 200;
+/// A longer name is printed whole, so that it can be copied, but does not widen its column.
+const WIDEST_COLUMN: usize = 32;
+const NARROWEST_TITLE: usize = 24;
+const GAP: usize = 2;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Print JSON
+    /// Only chains with one of these statuses
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    status: Vec<Wanted>,
+    #[command(flatten)]
+    agent: filter::Agent,
+    /// Only chains last written to since then: an age such as 2h or 3d, or a date
+    #[arg(long, alias = "newer-than", value_name = "WHEN", value_parser = filter::moment)]
+    since: Option<Timestamp>,
+    /// Only chains last written to before then
+    #[arg(long, alias = "older-than", value_name = "WHEN", value_parser = filter::moment)]
+    until: Option<Timestamp>,
+    /// At most this many chains
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// List every project in the store
+    #[arg(long)]
+    all_projects: bool,
+    /// Print one JSON array
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    screen: screen::Options,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Wanted {
+    /// More steps are expected
+    Open,
+    /// The last step said that no other follows
+    Finished,
+    /// It ends in a conclusion
+    Concluded,
+}
+
+impl Args {
+    fn admits(&self, Chain { head, .. }: &Chain) -> bool {
+        let status = match head.status {
+            Status::Open => Wanted::Open,
+            Status::Finished => Wanted::Finished,
+            Status::Concluded => Wanted::Concluded,
+        };
+        (self.status.is_empty() || self.status.contains(&status))
+            && head.authors.iter().any(|tip| self.agent.admits(&tip.author))
+            && self.until.is_none_or(|until| head.updated_at < until)
+    }
+
+    fn has_filter(&self) -> bool {
+        !self.status.is_empty() || self.agent.is_set() || self.since.or(self.until).is_some()
+    }
+
+    fn each_chain(
+        &self,
+        transaction: &mut dyn Transaction,
+        settings: &Settings,
+        mut visit: impl FnMut(Chain) -> io::Result<()>,
+    ) -> Result<()> {
+        let project = (!self.all_projects).then(|| settings.project().id);
+        let mut left = self.limit.unwrap_or(usize::MAX);
+        let order = ChainOrder::Recent { before: None };
+        read::each_chain(transaction, project.as_ref(), order, |_, chain| {
+            if left == 0 || self.since.is_some_and(|since| chain.head.updated_at < since) {
+                return Ok(false);
+            }
+            if self.admits(&chain) {
+                left -= 1;
+                visit(chain)?;
+            }
+            Ok(true)
+        })
+    }
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let mut store = settings.open_existing_store()?;
-    let order = ChainOrder::Recent { before: None };
-    let mut rows = Vec::new();
-    read::each_chain(
-        &mut *store.begin(Access::Read)?,
-        Some(&settings.project().id),
-        order,
-        |_, chain| {
-            let head = &chain.head;
-            if args.json {
-                rows.push(json!({ "chain_id": chain.id, "name": chain.name, "title": head.title, "status": head.status, "step_count": head.steps }));
-            } else {
-                terminal::print(&format!("{}  {}  {}", chain.handle(), head.status, head.title))?;
-            }
-            anyhow::Ok(true)
-        },
-    )?;
+    let transaction = &mut *store.begin(Access::Read)?;
     if args.json {
-        terminal::print_json(&rows)?;
+        let (mut out, mut array) = (terminal::stdout(), json::Array::default());
+        args.each_chain(transaction, settings, |chain| {
+            array.push(&mut out, &json::Summary::of_chain(&chain))
+        })?;
+        array.close(&mut out)?;
+        writeln!(out)?;
+        return Ok(out.flush()?);
     }
+    let projects = transaction.projects()?;
+    let has_chains = !projects.is_empty();
+    let labels =
+        args.all_projects.then(|| projects.into_iter().map(|it| (it.id, it.label)).collect());
+    let mut table = Table::new(Screen::new(&args.screen), labels);
+    args.each_chain(transaction, settings, |chain| table.push(&chain))?;
+    if table.finish()? || args.limit == Some(0) {
+        return Ok(());
+    }
+    let hint = match (has_chains, args.has_filter()) {
+        (false, _) => "No chains yet. Connect an agent with `seqthink setup`.",
+        (true, true) => "No chain matches.",
+        (true, false) => "This project has no chains yet. See the others with --all-projects.",
+    };
+    anstream::eprintln!("{hint}");
     Ok(())
+}
+
+type Cells = Vec<(Style, String)>;
+
+struct Table {
+    screen: Screen,
+    out: Box<dyn Write>,
+    /// Of each project, where they have a column.
+    labels: Option<HashMap<ProjectId, String>>,
+    now: Timestamp,
+    waiting: Vec<Cells>,
+    /// Of the columns before the title, once measured. One that there is no room for has none.
+    widths: Vec<Option<usize>>,
+}
+
+impl Table {
+    fn new(screen: Screen, labels: Option<HashMap<ProjectId, String>>) -> Self {
+        let (out, now) = (screen.out(), system::now());
+        Self { screen, out, labels, now, waiting: Vec::new(), widths: Vec::new() }
+    }
+
+    fn push(&mut self, chain: &Chain) -> io::Result<()> {
+        let head = &chain.head;
+        let project =
+            self.labels.as_ref().map(|it| it.get(&chain.project).unwrap_or(&chain.project.0));
+        // A name finds its chain only from within its own project.
+        let handle = if project.is_some() { chain.id.to_string() } else { chain.handle() };
+        let cells = [
+            Some((NAME, handle)),
+            project.map(|label| (PLAIN, label.clone())),
+            Some((screen::status_style(head.status), head.status.to_string())),
+            Some((DIM, wording::age(head.updated_at, self.now))),
+            Some((DIM, head.steps.to_string())),
+            Some((DIM, wording::authors(head))),
+            Some((PLAIN, head.title.clone())),
+        ];
+        let cells = cells.into_iter().flatten().map(|(style, text)| (style, screen::flat(&text)));
+        self.waiting.push(cells.collect());
+        if self.waiting.len() == MEASURED_ROWS { self.print_waiting() } else { Ok(()) }
+    }
+
+    /// Says whether there were any rows.
+    fn finish(mut self) -> io::Result<bool> {
+        if !self.waiting.is_empty() {
+            self.print_waiting()?;
+        }
+        self.out.flush()?;
+        Ok(!self.widths.is_empty())
+    }
+
+    fn print_waiting(&mut self) -> io::Result<()> {
+        if self.widths.is_empty() {
+            let names = ["CHAIN", "PROJECT", "STATUS", "UPDATED", "STEPS", "AGENT", "TITLE"];
+            let names = names.into_iter().filter(|&it| it != "PROJECT" || self.labels.is_some());
+            self.waiting.insert(0, names.map(|name| (DIM.underline(), name.into())).collect());
+            self.measure();
+        }
+        std::mem::take(&mut self.waiting).iter().try_for_each(|cells| self.print(cells))
+    }
+
+    fn measure(&mut self) {
+        let widest = |column: usize| {
+            let widths = self.waiting.iter().map(|cells| cells[column].1.width());
+            widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
+        };
+        let mut used = NARROWEST_TITLE;
+        let fit = |column| {
+            used += widest(column) + GAP;
+            (column == 0 || used <= self.screen.width).then(|| widest(column))
+        };
+        self.widths = (0..self.waiting[0].len() - 1).map(fit).collect();
+    }
+
+    fn print(&mut self, cells: &Cells) -> io::Result<()> {
+        let mut used = 0;
+        for ((style, text), width) in cells.iter().zip(&self.widths) {
+            let Some(width) = width else { continue };
+            let padding = width.saturating_sub(text.width()) + GAP;
+            used += text.width() + padding;
+            write!(self.out, "{}{:padding$}", self.screen.paint(*style, text), "")?;
+        }
+        let room = self.screen.width.saturating_sub(used);
+        let title =
+            cells.last().map(|(style, it)| self.screen.paint(*style, &screen::cut(it, room)));
+        writeln!(self.out, "{}", title.unwrap_or_default())
+    }
 }

@@ -2,41 +2,107 @@
 
 use std::io::Write;
 
-use anyhow::Result;
-use seqthink_core::model::Position;
-use seqthink_core::read::{self, Walk};
-use seqthink_core::store::Access;
-use serde_json::json;
+use anyhow::{Result, ensure};
+use seqthink_core::answer::Artifact;
+use seqthink_core::model::{Position, Timestamp};
+use seqthink_core::read::{self, Target};
+use seqthink_core::store::{Access, Store};
 
+use crate::render::rows::{self, MOST_LANES, ROWS_PER_READ, Row, Rows};
+use crate::render::screen::{self, BOLD, DIM, NAME, PLAIN, Screen};
+use crate::render::{json, text, wording};
 use crate::settings::Settings;
-use crate::terminal;
+use crate::{system, terminal};
+
+/// After a longer pause, an entry says again who wrote it and when.
+const PAUSE_MILLIS: i64 = 3_600_000;
+/// The graph gets a lane for each this many columns of the screen.
+const COLUMNS_PER_LANE: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A chain's name or id, or an artifact's id
+    /// A chain's name or id, or an artifact's id. The start of an id will do
     id: String,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    screen: screen::Options,
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let mut store = settings.open_existing_store()?;
-    let transaction = &mut *store.begin(Access::Read)?;
-    let target = read::find_by_prefix(transaction, &settings.scope(), &args.id)?;
+    let (scope, mut store) = (settings.scope(), settings.open_existing_store()?);
+    let target = rows::find(&mut *store.begin(Access::Read)?, &scope, &args.id)?;
     if args.json {
-        let mut entries = Vec::new();
-        Walk::new(&target, Position::FIRST).each(transaction, |note| {
-            entries.push(note.entry);
-            anyhow::Ok(())
-        })?;
-        return Ok(terminal::print_json(
-            &json!({ "chain_id": target.chain().id, "entries": entries }),
-        )?);
+        return print_json(&mut *store, &target);
     }
-    let mut out = terminal::stdout();
-    read::transcript(transaction, &target, |text| {
-        anyhow::Ok(out.write_all(terminal::safe(text).as_bytes())?)
+    let ancestors = read::ancestors(&mut *store.begin(Access::Read)?, &scope, target.chain())?;
+    let (screen, now) = (Screen::new(&args.screen), system::now());
+    let mut out = screen.out();
+    writeln!(out, "{}\n", header(screen, &target, &ancestors, now).join("\n"))?;
+    let head = &target.chain().head;
+    let mut previous = head.authors.first().map(|only| (only.author.clone(), head.created_at));
+    previous.take_if(|_| head.authors.len() > 1);
+    let lanes = (screen.width / COLUMNS_PER_LANE).min(MOST_LANES);
+    each_row(&mut *store, &target, lanes, |row| {
+        let entry = &row.note.entry;
+        let is_same_sitting = (previous.replace((entry.author.clone(), entry.at)))
+            .is_some_and(|(author, at)| author == entry.author && entry.at.0 - at.0 < PAUSE_MILLIS);
+        let byline = vec![(DIM, entry.author.clone()), (DIM, wording::age(entry.at, now))];
+        Ok(text::draw(&mut out, screen, &row, if is_same_sitting { Vec::new() } else { byline })?)
     })?;
     Ok(out.flush()?)
+}
+
+fn header(screen: Screen, target: &Target, ancestors: &[Artifact], now: Timestamp) -> Vec<String> {
+    let (chain, status) = (target.chain(), target.status());
+    let mut facts = vec![
+        (NAME, chain.name.clone().unwrap_or_default()),
+        (NAME, target.id()),
+        (screen::status_style(status), status.to_string()),
+    ];
+    facts.extend(wording::size(&chain.head).into_iter().map(|size| (DIM, size)));
+    facts.push((DIM, wording::authors(&chain.head)));
+    facts.push((DIM, wording::age(target.updated_at(), now)));
+    let mut lines = screen.flow(&[(BOLD, target.title().into())], screen.width);
+    lines.extend(screen.flow(&facts, screen.width));
+    for Artifact { conclusion, .. } in ancestors {
+        let title = (PLAIN, format!("Builds on: {}", conclusion.title));
+        lines.extend(screen.flow(&[title, (DIM, conclusion.artifact.to_string())], screen.width));
+    }
+    if let Some(missing) = chain.continues.filter(|_| ancestors.is_empty()) {
+        let text = format!("Builds on: {missing}, which is not in this store");
+        lines.extend(screen.wrap(PLAIN, &text, screen.width));
+    }
+    lines
+}
+
+fn print_json(store: &mut dyn Store, target: &Target) -> Result<()> {
+    let (mut out, mut entries) = (terminal::stdout(), json::Array::default());
+    let summary = json::string(&json::Summary::of(target));
+    write!(out, "{},\"entries\":", summary.strip_suffix('}').unwrap_or(&summary))?;
+    each_row(store, target, 1, |row| {
+        Ok(entries.push(&mut out, &json::Annotated::from(&row.note))?)
+    })?;
+    entries.close(&mut out)?;
+    writeln!(out, "}}")?;
+    Ok(out.flush()?)
+}
+
+/// No transaction stays open while a pager waits for its reader.
+fn each_row(
+    store: &mut dyn Store,
+    target: &Target,
+    lanes: usize,
+    mut visit: impl FnMut(Row) -> Result<()>,
+) -> Result<()> {
+    let mut rows = Rows::new(&mut *store.begin(Access::Read)?, target, Position::FIRST, lanes)?;
+    let mut left = target.end().0 as usize;
+    while left > 0 {
+        let page = rows.read(&mut *store.begin(Access::Read)?, ROWS_PER_READ)?;
+        ensure!(!page.is_empty(), "the chain was removed meanwhile");
+        left = left.saturating_sub(page.len());
+        page.into_iter().try_for_each(&mut visit)?;
+    }
+    Ok(())
 }

@@ -1,1 +1,31 @@
-//! The web viewer.
+//! The web viewer: read-only pages, rendered on the server, that a small script keeps up to date.
+
+mod assets;
+mod chain;
+mod chains;
+mod findings;
+mod frame;
+mod guard;
+mod outline;
+mod search;
+mod site;
+
+use std::sync::Arc;
+
+use axum::routing::get;
+use axum::{Router, middleware};
+
+pub use self::guard::Guard;
+pub use self::site::Site;
+
+/// Every page lies directly under the key, so that relative links carry it.
+pub fn router(site: Site, guard: Guard) -> Router {
+    Router::new()
+        .route("/{key}/", get(chains::page))
+        .route("/{key}/findings", get(findings::page))
+        .route("/{key}/search", get(search::page))
+        .route("/{key}/assets/{name}", get(assets::file))
+        .route("/{key}/{id}", get(chain::page))
+        .with_state(Arc::new(site))
+        .layer(middleware::from_fn_with_state(Arc::new(guard), guard::check))
+}

@@ -1,0 +1,109 @@
+// The keyboard, and links within a page. Every page also works without this.
+
+import { chainWindow, stayLive, update } from "./live.js";
+
+/** What the sticky bar covers. */
+const BAR_PX = 60;
+
+/** @param {string} selector */
+const all = (selector) =>
+  [...document.querySelectorAll(selector)].filter((found) => found instanceof HTMLElement);
+
+/**
+ * Focuses an item. A step's link goes in the address bar, ready to be copied.
+ * @param {HTMLElement} item
+ * @param {ScrollLogicalPosition} block
+ */
+function select(item, block) {
+  item.focus({ preventScroll: true });
+  item.scrollIntoView({ block });
+  const link = item.querySelector("a.self")?.getAttribute("href");
+  if (link) history.replaceState(null, "", link);
+}
+
+/** @param {1 | -1} direction */
+async function move(direction) {
+  const next = () => {
+    const items = all("[data-item]");
+    const current = items.findIndex((item) => item.contains(document.activeElement));
+    if (current >= 0) return items[current + direction];
+    return items.find((item) => item.getBoundingClientRect().bottom > BAR_PX);
+  };
+  if (!next() && chainWindow()) await update();
+  const item = next();
+  if (item) select(item, "nearest");
+}
+
+/** @param {"first" | "last"} end */
+function goTo(end) {
+  const shown = chainWindow();
+  const item = all("[data-item]").at(end === "first" ? 0 : -1);
+  if (shown && (end === "first" ? shown.from > 1 : shown.to < shown.last)) {
+    const position = end === "first" ? 1 : shown.last;
+    location.assign(`${shown.chain}?at=${position}#s${position}`);
+  } else if (item) {
+    select(item, "nearest");
+    if (end === "first") scrollTo(0, 0);
+  }
+}
+
+/** @type {Record<string, () => unknown>} */
+const KEYS = {
+  j: () => move(1),
+  k: () => move(-1),
+  g: () => goTo("first"),
+  G: () => goTo("last"),
+  u: () => document.getElementById("up")?.click(),
+  y: () => navigator.clipboard.writeText(location.href),
+  "/": () => all("input[type=search]")[0]?.focus(),
+};
+
+addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target instanceof HTMLInputElement) {
+    if (event.key === "Escape") event.target.blur();
+  } else if (Object.hasOwn(KEYS, event.key)) {
+    event.preventDefault();
+    KEYS[event.key]?.();
+  }
+});
+
+/** The entry that an address points at, if this page shows it. @param {URL | Location} address */
+function entryAt(address) {
+  const isHere = address.origin === location.origin && address.pathname === location.pathname;
+  return isHere && /^#s\d+$/.test(address.hash) ? all(address.hash)[0] : undefined;
+}
+
+// A link to a step that is already shown needs no new page.
+addEventListener("click", (event) => {
+  const link = event.target instanceof Element ? event.target.closest("a") : null;
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  const entry = entryAt(new URL(link.href));
+  if (!entry) return;
+  event.preventDefault();
+  if (link.href !== location.href) history.pushState(null, "", link.href);
+  // Only the server has the rest of a text that was cut.
+  if (link.matches(".more")) location.reload();
+  else select(entry, link.matches(".self") ? "nearest" : "start");
+});
+
+addEventListener("popstate", () => {
+  const entry = entryAt(location);
+  if (entry) select(entry, "start");
+  else if (location.search.includes("at=")) location.reload();
+});
+
+// Times are written in UTC, and shown in the reader's own zone.
+addEventListener("mouseover", ({ target }) => {
+  if (target instanceof HTMLTimeElement) target.title = new Date(target.dateTime).toLocaleString();
+});
+
+const narrow = matchMedia("(width < 900px)");
+const fitOutline = () => all("#outline")[0]?.toggleAttribute("open", !narrow.matches);
+narrow.addEventListener("change", fitOutline);
+fitOutline();
+
+// The last entry may be an upload, which has no row of its own.
+const linked = entryAt(location) ?? (/^#s\d+$/.test(location.hash) && all(".entry").at(-1));
+if (linked) select(linked, "start");
+stayLive();

@@ -1,0 +1,185 @@
+//! A chain as a decision record: context, options tried, decision. All of it is extracted.
+
+use std::io::Write;
+
+use anyhow::Result;
+use seqthink_core::context::Scope;
+use seqthink_core::model::{Body, Chain, Position, Status, Step};
+use seqthink_core::read::{self, Note, Target, Walk};
+use seqthink_core::store::Transaction;
+use seqthink_core::{brief, text};
+
+use super::markdown::defuse;
+
+const EXCERPT_CHARS: usize = 400;
+const LABEL_CHARS: usize = 300;
+/// A record is read in minutes, so the steps of a longer chain are left to the other formats.
+const MOST_RETOLD_STEPS: u32 = 30;
+
+pub fn write(
+    out: &mut dyn Write,
+    transaction: &mut dyn Transaction,
+    scope: &Scope,
+    target: &Target,
+    progress: &dyn Fn(),
+) -> Result<()> {
+    let mut record = Record { out, target };
+    record.front()?;
+    record.context(transaction, scope)?;
+    let ending = record.options(transaction, progress)?;
+    record.decision(transaction, ending)?;
+    record.reasoning(transaction)
+}
+
+struct Record<'a> {
+    out: &'a mut dyn Write,
+    target: &'a Target,
+}
+
+/// What a chain comes to.
+#[derive(Default)]
+struct Ending {
+    conclusion: Option<String>,
+    last_step: Option<String>,
+}
+
+impl Record<'_> {
+    fn paragraph(&mut self, text: &str) -> Result<()> {
+        Ok(writeln!(self.out, "\n{}", defuse(text.trim_end()))?)
+    }
+
+    fn walk(&self) -> Walk {
+        Walk::new(self.target, Position::FIRST)
+    }
+
+    fn front(&mut self) -> Result<()> {
+        let Chain { head, .. } = self.target.chain();
+        let status = match head.status {
+            Status::Concluded => "accepted",
+            Status::Open | Status::Finished if head.conclusions > 0 => "reopened",
+            Status::Open | Status::Finished => "proposed",
+        };
+        let authors: Vec<_> = head.authors.iter().map(|tip| tip.author.as_str()).collect();
+        writeln!(self.out, "{}", defuse(&format!("# {}", label(self.target.title()))))?;
+        self.paragraph(&format!(
+            "- Status: {status}\n- Date: {}\n- Deciders: {}\n- Source: `seqthink show {}`",
+            head.updated_at.date().unwrap_or_else(|| "unknown".into()),
+            label(&authors.join(", ")),
+            self.target.id(),
+        ))
+    }
+
+    fn context(&mut self, transaction: &mut dyn Transaction, scope: &Scope) -> Result<()> {
+        self.paragraph("## Context")?;
+        let opening = self.walk().read(transaction, 1)?.pop();
+        match opening.as_ref().and_then(|note| Some((note.entry.step()?, note.revised_by))) {
+            Some((step, revised_by)) => {
+                self.paragraph(&step.text)?;
+                if let Some((_, number)) = revised_by {
+                    self.paragraph(&format!("Step {number} revised this."))?;
+                }
+            }
+            None => self.paragraph("None was recorded.")?,
+        }
+        for earlier in read::ancestors(transaction, scope, self.target.chain())? {
+            let conclusion = earlier.conclusion;
+            let (title, gist) = (label(&conclusion.title), excerpt(&conclusion.text));
+            self.paragraph(&format!("Builds on **{title}** (`{}`): {gist}", conclusion.artifact))?;
+        }
+        Ok(())
+    }
+
+    fn options(
+        &mut self,
+        transaction: &mut dyn Transaction,
+        progress: &dyn Fn(),
+    ) -> Result<Ending> {
+        self.paragraph("## Options tried")?;
+        let (mut ending, mut has_options) = (Ending::default(), false);
+        self.walk().each(transaction, |note| {
+            progress();
+            if let Some(option) = note.entry.step().and_then(|step| option(step, &note)) {
+                has_options = true;
+                self.paragraph(&option)?;
+            }
+            match note.entry.body {
+                Body::Step(step) => ending.last_step = Some(step.text),
+                Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
+                Body::Outcome(_) | Body::Upload(_) => {}
+            }
+            anyhow::Ok(())
+        })?;
+        if !has_options {
+            self.paragraph("No branch, dead end or revision was recorded.")?;
+        }
+        Ok(ending)
+    }
+
+    fn decision(&mut self, transaction: &mut dyn Transaction, ending: Ending) -> Result<()> {
+        self.paragraph("## Decision")?;
+        if ending.conclusion.is_none() {
+            self.paragraph("The chain has no conclusion yet. Its last step says:")?;
+        }
+        self.paragraph(&ending.conclusion.or(ending.last_step).unwrap_or_default())?;
+        self.each_standing_step(transaction, |step| {
+            let decided = label(step.decided.as_ref()?);
+            Some(format!(
+                "- **Decided: {decided}** (step {}). {}",
+                step.number,
+                excerpt(&step.text)
+            ))
+        })
+    }
+
+    fn reasoning(&mut self, transaction: &mut dyn Transaction) -> Result<()> {
+        if !(2..=MOST_RETOLD_STEPS).contains(&self.target.step_count()) {
+            return Ok(());
+        }
+        self.paragraph("## How it was reached")?;
+        self.each_standing_step(transaction, |step| {
+            Some(format!("- Step {}{}: {}", step.number, on_branch(step), excerpt(&step.text)))
+        })
+    }
+
+    fn each_standing_step(
+        &mut self,
+        transaction: &mut dyn Transaction,
+        tell: impl Fn(&Step) -> Option<String>,
+    ) -> Result<()> {
+        self.walk().each(transaction, |note| {
+            let told = note.entry.step().filter(|_| note.revised_by.is_none()).and_then(&tell);
+            told.map_or(Ok(()), |told| self.paragraph(&told))
+        })
+    }
+}
+
+/// A list item for a step that rules something out, opens a branch or was given up.
+fn option(step: &Step, note: &Note) -> Option<String> {
+    let withdrawn = note.revised_by.map(|(_, number)| format!(", revised by step {number}"));
+    let what = match (&step.ruled_out, &step.branch, &withdrawn) {
+        (Some(approach), _, None) => format!("Ruled out: {}", label(approach)),
+        (Some(approach), _, Some(_)) => format!("Ruled out for a time: {}", label(approach)),
+        (None, _, Some(_)) => match &step.decided {
+            Some(decided) => format!("Superseded: {}", label(decided)),
+            None => "Superseded".into(),
+        },
+        (None, Some(branch), None) if step.branch_from.is_some() => {
+            format!("Tried: {}", label(branch))
+        }
+        (None, _, None) => return None,
+    };
+    let (number, branch, withdrawn) = (step.number, on_branch(step), withdrawn.unwrap_or_default());
+    Some(format!("- **{what}** (step {number}{branch}{withdrawn}). {}", excerpt(&step.text)))
+}
+
+fn on_branch(step: &Step) -> String {
+    step.branch.as_ref().map(|id| format!(" on branch {}", label(id))).unwrap_or_default()
+}
+
+fn label(text: &str) -> String {
+    text::line(text, LABEL_CHARS)
+}
+
+fn excerpt(text: &str) -> String {
+    brief::excerpt(text, EXCERPT_CHARS)
+}

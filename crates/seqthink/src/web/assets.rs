@@ -1,0 +1,23 @@
+//! The viewer's files, built into the binary.
+
+use axum::extract::Path;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+
+use crate::render::html;
+
+const CSS: &str = "text/css; charset=utf-8";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+pub async fn file(Path((_, name)): Path<(String, String)>) -> Response {
+    let (kind, content) = match name.as_str() {
+        "chain.css" => (CSS, html::STYLES),
+        "viewer.css" => (CSS, include_str!("../../assets/viewer.css")),
+        "viewer.js" => (SCRIPT, include_str!("../../assets/viewer.js")),
+        "live.js" => (SCRIPT, include_str!("../../assets/live.js")),
+        "morph.js" => (SCRIPT, include_str!("../../assets/morph.js")),
+        "icon.svg" => ("image/svg+xml", include_str!("../../assets/icon.svg")),
+        _ => return StatusCode::NOT_FOUND.into_response(),
+    };
+    ([(header::CONTENT_TYPE, kind)], content).into_response()
+}

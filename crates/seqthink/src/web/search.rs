@@ -1,0 +1,61 @@
+//! Search results.
+
+use askama::Template;
+use axum::extract::Query;
+use axum::response::Response;
+use seqthink_core::search::{self, Hit};
+use seqthink_core::store::Access;
+use seqthink_core::words;
+
+use super::frame::Frame;
+use super::site::Visit;
+
+const RESULTS: usize = 40;
+const MARKED_WORDS: usize = 16;
+
+#[derive(serde::Deserialize)]
+pub struct Asked {
+    project: Option<String>,
+    #[serde(default)]
+    q: String,
+}
+
+#[derive(Template)]
+#[template(path = "search.html")]
+struct Page<'a> {
+    frame: Frame,
+    query: &'a str,
+    hits: Vec<Hit>,
+}
+
+impl Page<'_> {
+    /// A snippet in pieces, each with whether it is a word of the query.
+    fn marked(&self, snippet: &str) -> Vec<(bool, String)> {
+        let stem = |word: &str| words::stem(&word.to_lowercase()).into_owned();
+        let typed = self.query.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+        let wanted: Vec<_> = typed.take(MARKED_WORDS).map(stem).collect();
+        let chars: Vec<_> = snippet.chars().collect();
+        let pieces = chars.chunk_by(|one, next| one.is_alphanumeric() == next.is_alphanumeric());
+        let split = |piece: String| {
+            // Scripts with no spaces hold the word somewhere inside the piece.
+            let inner = wanted.iter().filter(|word| !word.is_ascii());
+            match inner.filter_map(|word| Some((word, piece.split_once(word)?))).next() {
+                Some((word, (before, after))) => {
+                    vec![(false, before.into()), (true, word.clone()), (false, after.into())]
+                }
+                None => vec![(wanted.contains(&stem(&piece)), piece)],
+            }
+        };
+        pieces.map(String::from_iter).flat_map(split).collect()
+    }
+}
+
+pub async fn page(visit: Visit, Query(asked): Query<Asked>) -> Response {
+    let answer = visit.answer(move |visit, store| {
+        let (home, project) = (&visit.scope().project, asked.project.as_deref());
+        let frame = Frame::new(&mut *store.begin(Access::Read)?, home, project)?;
+        let hits = search::search(store, frame.only().as_ref(), &asked.q, RESULTS)?;
+        visit.show(&Page { frame, query: &asked.q, hits })
+    });
+    answer.await
+}
