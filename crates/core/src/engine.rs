@@ -7,7 +7,7 @@ use crate::call::{Call, ResumeCall, View};
 use crate::context::{Context, Env};
 use crate::model::FileRef;
 use crate::rules::{self, Caller, DeadEndWatch, Writer};
-use crate::store::{Access, Store, StoreError, StoreResult};
+use crate::store::{Access, ChainBy, Store, StoreError, StoreResult};
 use crate::{Error, Result, brief, read, search};
 
 /// Past this many callers, the half that has been silent longest is forgotten.
@@ -116,6 +116,10 @@ impl Engine {
         // Hashing may be slow, so it is done before the write lock is taken.
         let files: Vec<Vec<FileRef>> = requests.iter().map(rules::fingerprints).collect();
         let mut transaction = store.begin(Access::Write)?;
+        if requests.len() > 1 {
+            let chains: Vec<_> = requests.iter().filter_map(|it| self.likely_chain(it)).collect();
+            transaction.reserve(&chains)?;
+        }
         let mut changed = HashMap::new();
         let mut answers = Vec::with_capacity(requests.len());
         for (request, files) in requests.iter().zip(files) {
@@ -139,6 +143,14 @@ impl Engine {
         transaction.commit()?;
         changed.into_iter().for_each(|(key, caller)| self.remember(key, caller));
         Ok(answers)
+    }
+
+    fn likely_chain<'a>(&self, request: &'a Request) -> Option<ChainBy<'a>> {
+        let project = &request.context.scope.project.id;
+        match request.call.chain() {
+            Some(id) => Some(id.parse().map_or(ChainBy::Name(project, id), ChainBy::Id)),
+            None => self.callers.get(&request.caller_key()?)?.1.latest().map(ChainBy::Key),
+        }
     }
 
     fn resume(

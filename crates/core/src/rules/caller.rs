@@ -49,7 +49,7 @@ impl Trail {
 
 impl Caller {
     /// The chain that they wrote last, or resumed since.
-    pub(super) fn latest(&self) -> Option<ChainKey> {
+    pub(crate) fn latest(&self) -> Option<ChainKey> {
         match self.resumed {
             Some(Resumption::Chain(chain)) => Some(chain),
             _ => self.trails.last().map(|trail| trail.chain),

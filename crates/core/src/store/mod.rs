@@ -54,6 +54,12 @@ pub trait Transaction {
 
     fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>>;
 
+    /// Names the chains that several calls are about to write, so that a store with row locks can
+    /// take them together. It may then give up a later lock early, with a conflict.
+    fn reserve(&mut self, _chains: &[ChainBy<'_>]) -> StoreResult<()> {
+        Ok(())
+    }
+
     /// A chain that will not be written, so that a store with row locks need not take one.
     fn peek(&mut self, chain: ChainKey) -> StoreResult<Option<Chain>> {
         self.chain(ChainBy::Key(chain))

@@ -23,6 +23,9 @@ pub fn run(settings: Settings, options: &upstream::Options) -> Result<()> {
     // On one thread, rmcp's tasks start in the order that their requests arrived.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let result = runtime.block_on(async {
+        if let Some(zerodb) = &tools.zerodb {
+            zerodb.start(&settings);
+        }
         let (transport, writer) = StdioTransport::new();
         let server = Server::new(LocalSession::new(settings, tools.clone()), tools.clone());
         match server.with_warning(warning).serve(transport).await {

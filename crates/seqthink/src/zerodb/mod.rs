@@ -15,6 +15,8 @@ impl ZeroDb {
         Ok(settings.zerodb().then_some(Self {}))
     }
 
+    pub fn start(self: &std::sync::Arc<Self>, _: &Settings) {}
+
     /// Called once a session knows its project and store. Must not wait for the network.
     pub fn catch_up(self: &std::sync::Arc<Self>, _: &Service, _: &Context) {}
 
