@@ -6,11 +6,10 @@ use anyhow::{Result, bail};
 
 use super::Consent;
 use super::document::Document;
-use super::plan::Plan;
+use super::plan::{self, Plan};
 use crate::hosts::adapters::{self, OMP_PACKAGE};
-use crate::system;
 
-const PROGRAM_LINE: &str = "const INSTALLED_BINARY: string = ";
+const PROGRAM_LINE: &str = "const INSTALLED_BINARY: string =";
 
 pub enum Adapter {
     Opencode(PathBuf),
@@ -25,21 +24,35 @@ impl Adapter {
         }
     }
 
-    pub fn files(&self, program: &str) -> Vec<(PathBuf, String)> {
+    pub fn folder(&self) -> PathBuf {
         match self {
-            Self::Opencode(folder) => {
-                vec![(folder.join("seqthink.ts"), adapters::opencode(program))]
-            }
-            Self::Omp { extensions, .. } => (adapters::omp(program).into_iter())
-                .map(|(path, text)| (extensions.join(OMP_PACKAGE).join(path), text))
-                .collect(),
+            Self::Opencode(plugins) => plugins.clone(),
+            Self::Omp { extensions, .. } => extensions.join(OMP_PACKAGE),
         }
+    }
+
+    fn files(&self, program: &str) -> Vec<(PathBuf, String)> {
+        let files = match self {
+            Self::Opencode(_) => vec![("seqthink.ts", adapters::opencode(program))],
+            Self::Omp { .. } => adapters::omp(program),
+        };
+        files.into_iter().map(|(path, text)| (self.folder().join(path), text)).collect()
+    }
+
+    pub fn is_current(&self, program: &str) -> Result<bool> {
+        for (file, text) in self.files(program) {
+            if plan::read(&file)? != Some(text.into_bytes()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The program that the installed adapter runs, if it is there and is ours.
     pub fn installed_program(&self) -> Result<Option<String>> {
         for (file, _) in self.files("") {
-            if let Some(program) = system::read_text(&file)?.as_deref().and_then(program_in) {
+            let source = plan::read(&file)?.unwrap_or_default();
+            if let Some(program) = program_in(&String::from_utf8_lossy(&source)) {
                 return Ok(Some(program));
             }
         }
@@ -50,35 +63,41 @@ impl Adapter {
         let files = self.files(program);
         let taken = files.iter().map(|(file, _)| file).rfind(|file| file.exists());
         if let (Some(file), None) = (taken, self.installed_program()?) {
-            let file = file.display();
-            if !consent(&format!("Replace {file}, which is not seqthink's?"))? {
-                bail!("{file} is not seqthink's, so nothing was changed; pass --replace");
-            }
+            bail!(
+                "setup did not write {}, and will not overwrite it; move it away",
+                file.display()
+            );
         }
-        if let Some(list) = self.rival_plugin_list()? {
-            let question = format!("Replace the OMP plugin {OMP_PACKAGE} with seqthink's?");
-            if !consent(&question)? {
-                bail!(
-                    "the OMP plugin {OMP_PACKAGE} has the same tool and flag, so nothing was \
-                     changed; pass --replace to take it out of {}",
-                    list.display()
-                );
-            }
-            plan.edit(&list, &format!("without the plugin {OMP_PACKAGE}"), |document| {
-                document.table_mut(&["dependencies"])?.shift_remove(OMP_PACKAGE);
+        let lists = self.rival_plugin_lists()?;
+        let question = format!("Replace the OMP plugin {OMP_PACKAGE} with seqthink's?");
+        if !lists.is_empty() && !consent(&question)? {
+            bail!(
+                "the OMP plugin {OMP_PACKAGE} has the same tool and flag, so nothing was changed; \
+                 pass --replace to put seqthink in its place"
+            );
+        }
+        for (file, key) in lists {
+            plan.edit(&file, &format!("without the plugin {OMP_PACKAGE}"), |document| {
+                document.table_mut(&[key])?.shift_remove(OMP_PACKAGE);
                 Ok(())
             })?;
         }
         files.into_iter().try_for_each(|(file, text)| plan.put(&file, self.title(), Some(text)))
     }
 
-    /// OMP's list of plugins, if it has one that would load beside ours.
-    pub fn rival_plugin_list(&self) -> Result<Option<PathBuf>> {
-        let Self::Omp { plugins, .. } = self else { return Ok(None) };
-        let list = plugins.join("package.json");
-        let document = Document::read(&list)?;
-        let listed = document.table(&["dependencies"])?;
-        Ok(listed.is_some_and(|it| it.contains_key(OMP_PACKAGE)).then_some(list))
+    /// Those of OMP's tables of plugins that would load the same extension a second time.
+    pub fn rival_plugin_lists(&self) -> Result<Vec<(PathBuf, &'static str)>> {
+        let Self::Omp { plugins, .. } = self else { return Ok(Vec::new()) };
+        let mut lists = Vec::new();
+        for (name, key) in [("package.json", "dependencies"), ("omp-plugins.lock.json", "plugins")]
+        {
+            let file = plugins.join(name);
+            if Document::read(&file)?.table(&[key])?.is_some_and(|it| it.contains_key(OMP_PACKAGE))
+            {
+                lists.push((file, key));
+            }
+        }
+        Ok(lists)
     }
 
     pub fn remove(&self, plan: &mut Plan) -> Result<()> {
@@ -96,6 +115,7 @@ impl Adapter {
 }
 
 fn program_in(source: &str) -> Option<String> {
-    let (_, rest) = source.split_once(PROGRAM_LINE.trim_end())?;
-    serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
+    let (_, rest) = source.split_once(PROGRAM_LINE)?;
+    let program: String = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;
+    (!program.is_empty()).then_some(program)
 }

@@ -7,6 +7,7 @@ use super::document::Document;
 use super::host::{HookFile, Host};
 use super::launch::Launch;
 use super::plan::Plan;
+use super::saved::Saved;
 use crate::hosts::registration::Hook;
 
 const KEY: &str = "hooks";
@@ -16,12 +17,14 @@ pub fn install(
     file: &HookFile,
     host: Host,
     base: &Launch,
-    project: Option<&str>,
+saved: &Saved,
+project: Option<&str>,
 ) -> Result<()> {
     let command = |old: Option<Launch>| {
         let args = vec!["hook".into(), host.name()];
         let mut launch = old.map_or(Launch { args, ..base.clone() }, |old| old.moved_to(base));
-        match project {
+        saved.apply_to(&mut launch);
+match project {
             Some(project) => launch.set("project", project),
             None => launch.unset("project"),
         }

@@ -83,6 +83,8 @@ pub struct HookFile {
 pub struct Site {
     pub host: Host,
     pub scope: Scope,
+    /// The folder of the project that the user is in.
+    pub root: PathBuf,
     /// Every table that the host reads. A new server goes in the first.
     pub servers: Vec<ServerList>,
     pub hooks: Option<HookFile>,
@@ -104,7 +106,14 @@ impl Site {
             is_flat: host == Host::Cursor,
             shell: if cfg!(windows) { windows_shell } else { Shell::Posix },
         };
-        let mut site = Self { host, scope, servers: Vec::new(), hooks: None, adapter: None };
+        let mut site = Self {
+            host,
+            scope,
+            root: root.clone(),
+            servers: Vec::new(),
+            hooks: None,
+            adapter: None,
+        };
         match host {
             Host::ClaudeCode => {
                 let moved = variable("CLAUDE_CONFIG_DIR");
@@ -131,7 +140,7 @@ impl Site {
                 let folder = pick(variable("CODEX_HOME").unwrap_or(home.join(".codex")), ".codex");
                 site.servers.push(list(folder.join("config.toml"), "mcp_servers"));
                 let file = folder.join("hooks.json");
-                site.hooks = Some(hooks(file, registration::CODEX, Shell::Cmd));
+                site.hooks = Some(hooks(file, registration::CODEX, Shell::Pwsh));
             }
             Host::Gemini => {
                 let user = variable("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini");
@@ -164,8 +173,11 @@ impl Site {
                 site.adapter = Some(Adapter::Opencode(folder.join("plugins")));
             }
             Host::Omp => {
-                let top = home.join(variable("PI_CONFIG_DIR").unwrap_or(".omp".into()));
-                let user = variable("PI_CODING_AGENT_DIR").unwrap_or(top.join("agent"));
+                let mut top = home.join(variable("PI_CONFIG_DIR").unwrap_or(".omp".into()));
+                let profile = variable("OMP_PROFILE").filter(|name| name != Path::new("default"));
+                top.extend(profile.iter().flat_map(|name| [Path::new("profiles"), name]));
+                let moved = variable("PI_CODING_AGENT_DIR").filter(|_| profile.is_none());
+                let user = moved.unwrap_or(top.join("agent"));
                 let extensions = pick(user, ".omp").join("extensions");
                 site.adapter = Some(Adapter::Omp { extensions, plugins: top.join("plugins") });
             }
@@ -179,10 +191,16 @@ impl Site {
         format!("seqthink setup {}{scope}", self.host.name())
     }
 
-    /// VS Code refuses to start a user-wide server that names the variable, unless exactly one
+    /// The `--project` for a host that may start a server outside the folder that it works in.
+    ///
+    /// VS Code refuses to start a user-wide server that names its variable, unless exactly one
     /// folder is open. It tells such a server its folders as roots instead.
-    pub fn expands_workspace_folder(&self) -> bool {
-        matches!((self.host, self.scope), (Host::Cursor, _) | (Host::Vscode, Scope::Project))
+    pub fn project_argument(&self) -> Option<String> {
+        match (self.host, self.scope) {
+            (Host::Cursor, _) | (Host::Vscode, Scope::Project) => Some("${workspaceFolder}".into()),
+            (Host::Kiro, Scope::Project) => Some(self.root.display().to_string()),
+            _ => None,
+        }
     }
 
     pub fn next_steps(&self) -> Vec<String> {
@@ -199,6 +217,11 @@ impl Site {
             (Host::Codex | Host::Gemini, Scope::Project) => {
                 steps.push(format!("Trust this folder in {title}, or it ignores these files."));
             }
+            (Host::Kiro, Scope::User) => steps.push(
+                "Kiro may not tell a user-wide server its folder. To keep a project's chains \
+                 apart, run there: seqthink setup kiro --scope project"
+                    .into(),
+            ),
             _ => {}
         }
         if self.host == Host::Codex {

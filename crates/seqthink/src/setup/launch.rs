@@ -17,7 +17,7 @@ const RUNNERS: &[&str] = &[
     "pnpm", "pnpx", "run", "tool", "uv", "uvx", "x", "yarn",
 ];
 
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Hash)]
 pub struct Launch {
     pub program: String,
     pub args: Vec<String>,

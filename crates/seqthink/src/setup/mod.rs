@@ -40,13 +40,19 @@ pub fn install(host: Host, scope: Scope, settings: &Settings, consent: Consent) 
     // The hooks must look in the project that the server writes to.
     let project = server.as_ref().and_then(Launch::project);
     if let Some(file) = &site.hooks {
-        hooks::install(&mut plan, file, host, &launch, project)?;
+        hooks::install(&mut plan, file, host, &launch, &saved, project)?;
     }
     if let Some(adapter) = &site.adapter {
         adapter.install(&mut plan, &launch.program, consent)?;
     }
-    if scope == Scope::Project {
-        plan.advise("The project's files name a path on this machine, so do not commit it.");
+    let other_scope = if scope == Scope::User { Scope::Project } else { Scope::User };
+if let Ok(other) = Site::find(host, other_scope, settings.folder()) {
+// Its files are only looked at, so one that cannot be parsed stops nothing.
+let servers = servers::configured(&other).unwrap_or_default();
+servers.iter().filter_map(|it| it.offer(&other)).for_each(|offer| plan.advise(offer));
+}
+if scope == Scope::Project {
+        plan.advise("The project's files name a path on this machine, so do not commit them.");
     }
     site.next_steps().into_iter().for_each(|step| plan.advise(step));
     plan.save(saved)?;

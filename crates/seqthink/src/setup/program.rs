@@ -34,7 +34,7 @@ fn file_name() -> String {
 }
 
 /// Where a bare name may be found.
-pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
+fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders: Vec<PathBuf> = std::env::split_paths(&path).collect();
     folders.into_iter().map(move |folder| folder.join(name))
@@ -66,4 +66,13 @@ pub fn is_temporary(path: &Path) -> bool {
 pub fn plain(path: &Path) -> PathBuf {
     let on_drive = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
     on_drive.filter(|rest| !rest.starts_with("UNC")).map_or(path, Path::new).to_owned()
+}
+
+/// The file that a command names, if there is one.
+pub fn resolve(program: &str) -> Option<PathBuf> {
+    if program.contains(std::path::is_separator) {
+        return Some(PathBuf::from(program)).filter(|file| file.is_file());
+    }
+    let name = format!("{}{EXE_SUFFIX}", program.trim_end_matches(".exe"));
+    on_path(&name).find(|file| file.is_absolute() && file.is_file())
 }

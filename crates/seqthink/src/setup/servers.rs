@@ -1,6 +1,8 @@
 //! Adds, replaces and removes our entry in a host's tables of servers.
 
-use anyhow::{Result, bail};
+use std::path::Path;
+
+use anyhow::{Result, ensure};
 use seqthink_core::dialect::Dialect;
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
@@ -13,7 +15,7 @@ use super::saved::{SETTINGS, Saved};
 use super::{Consent, entry};
 use crate::system;
 
-const NAME: &str = "seqthink";
+pub const NAME: &str = "seqthink";
 
 const ZERODB_VARIABLES: [&str; 5] =
     ["ZERODB_API_KEY", "ZERODB_BASE_URL", "ZERODB_CONFIG_DIR", "ZERODB_EMAIL", "ZERODB_PROJECT_ID"];
@@ -33,7 +35,14 @@ impl Server<'_> {
 
     pub fn rival_dialect(&self) -> Option<Dialect> {
         self.launch.rival_dialect(&self.name).filter(|_| !self.is_ours())
-    }
+}
+
+/// How to replace this server, if it is a rival that the host runs.
+pub fn offer(&self, site: &Site) -> Option<String> {
+(self.rival_dialect().is_some() && !entry::is_disabled(&self.entry)).then(|| format!(
+"The server {:?} does the same job. To put seqthink in its place, under the same \
+                 name, run: {} --replace", self.name, site.setup_command()))
+}
 }
 
 /// Every server that the site has, ours or not.
@@ -69,11 +78,7 @@ pub fn install(
                 replacing.push(take_over(plan, site, server, base)?);
             } else {
                 is_name_taken |= name == NAME;
-                plan.advise(format!(
-                    "The server {name:?} was left as it is. To put seqthink in its place, under \
-                     the same name, run: {} --replace",
-                    site.setup_command()
-                ));
+server.offer(site).into_iter().for_each(|offer| plan.advise(offer));
             }
         }
     }
@@ -87,9 +92,7 @@ pub fn install(
     replacing.append(&mut ours);
     let mut servers = replacing;
     if servers.is_empty() {
-        if is_name_taken {
-            bail!("another server is named {NAME:?}, so nothing was changed; pass --replace");
-        }
+        ensure!(!is_name_taken, "another server is named {NAME:?}; to replace it, pass --replace");
         servers.push(fresh);
     }
     for server in &mut servers {
@@ -135,8 +138,8 @@ fn take_over<'a>(
 
 fn entry_for(site: &Site, server: &mut Server, saved: &Saved) -> Map<String, Value> {
     saved.apply_to(&mut server.launch);
-    if site.expands_workspace_folder() && server.launch.setting("project").is_none() {
-        server.launch.set("project", "${workspaceFolder}");
+    if let (Some(folder), None) = (site.project_argument(), server.launch.setting("project")) {
+        server.launch.set("project", &folder);
     }
     let mut entry = server.entry.as_object().cloned().unwrap_or_default();
     site.host.shape().write(&server.launch, &mut entry);
@@ -170,7 +173,7 @@ fn advise_on(plan: &mut Plan, site: &Site, server: &Server) {
             site.setup_command()
         ));
     }
-    if let Some(project) = server.launch.project() {
+    if let Some(project) = server.launch.project().filter(|it| site.root != Path::new(it)) {
         plan.advise(format!("To read its chains with a command, pass --project {project:?}."));
     }
 }

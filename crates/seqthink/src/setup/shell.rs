@@ -1,6 +1,6 @@
 //! A hook's command as one line for a shell, and back.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::launch::Launch;
 
@@ -8,7 +8,6 @@ use super::launch::Launch;
 pub enum Shell {
     Posix,
     GitBash,
-    Cmd,
     Pwsh,
 }
 
@@ -35,10 +34,6 @@ impl Shell {
         }
         Ok(match self {
             Self::Posix | Self::GitBash => shlex::try_quote(word)?.into_owned(),
-            Self::Cmd => {
-                ensure!(!word.contains(['"', '%']), "cmd.exe cannot be given {word:?} as text");
-                format!("\"{word}\"")
-            }
             Self::Pwsh => {
                 let copies = |c| if "'‘’‚‛".contains(c) { 2 } else { 1 };
                 let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, copies(c)));
@@ -51,7 +46,6 @@ impl Shell {
     pub fn parse(self, line: &str) -> Option<Launch> {
         let words = match self {
             Self::Posix | Self::GitBash => shlex::split(line),
-            Self::Cmd => shlex::split(&line.replace('\\', "/")),
             Self::Pwsh => shlex::split(&line.replace('\\', "/").replace("''", r"'\''")),
         };
         let mut words = words?.into_iter().skip_while(|word| word == "env" || word == "&");
@@ -79,7 +73,6 @@ mod tests {
         launch.args = vec!["hook".into(), "codex".into()];
         for (shell, line) in [
             (Shell::GitBash, r#""C:/Users/O'Neil "'$x/seqthink.exe' hook codex"#),
-            (Shell::Cmd, r#""C:/Users/O'Neil $x/seqthink.exe" hook codex"#),
             (Shell::Pwsh, "& 'C:/Users/O''Neil $x/seqthink.exe' hook codex"),
         ] {
             assert_eq!(shell.line(&launch).unwrap(), line);
@@ -87,6 +80,5 @@ mod tests {
             assert_eq!(read.program, "C:/Users/O'Neil $x/seqthink.exe");
             assert_eq!(read.args, launch.args);
         }
-        assert!(Shell::Cmd.line(&Launch::of(r"C:\%PATH%\seqthink.exe".into())).is_err());
     }
 }
