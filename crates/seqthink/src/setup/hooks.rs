@@ -1,7 +1,7 @@
 //! Adds and removes our commands in a host's file of hooks.
 
 use anyhow::{Context, Result};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::document::Document;
 use super::host::{HookFile, Host};
@@ -17,14 +17,14 @@ pub fn install(
     file: &HookFile,
     host: Host,
     base: &Launch,
-saved: &Saved,
-project: Option<&str>,
+    saved: &Saved,
+    project: Option<&str>,
 ) -> Result<()> {
     let command = |old: Option<Launch>| {
         let args = vec!["hook".into(), host.name()];
         let mut launch = old.map_or(Launch { args, ..base.clone() }, |old| old.moved_to(base));
         saved.apply_to(&mut launch);
-match project {
+        match project {
             Some(project) => launch.set("project", project),
             None => launch.unset("project"),
         }
@@ -34,8 +34,8 @@ match project {
         if file.is_flat {
             document.values.entry("version").or_insert(1.into());
         }
+        drop_ours(document, file, host, file.hooks)?;
         let events = document.table_mut(&[KEY])?;
-        drop_ours(events, file, host, |event| file.hooks.iter().all(|it| it.event != event));
         for hook in file.hooks {
             let groups = events.entry(hook.event).or_insert(json!([])).as_array_mut();
             let groups = groups.with_context(|| format!("{KEY}.{} is not a list", hook.event))?;
@@ -59,15 +59,13 @@ pub fn remove(plan: &mut Plan, file: &HookFile, host: Host) -> Result<()> {
         if registered(document, file, host)?.is_empty() {
             return Ok(());
         }
-        let events = document.table_mut(&[KEY])?;
-        drop_ours(events, file, host, |_| true);
-        if events.is_empty() {
-            match file.is_flat {
-                // Such a file must have both keys, or not exist.
-                true if document.values.keys().any(|key| key != KEY && key != "version") => {}
-                true => document.values.clear(),
-                false => _ = document.values.shift_remove(KEY),
-            }
+        drop_ours(document, file, host, &[])?;
+        // A flat file must have both its keys, or not exist.
+        if !file.is_flat || document.values.keys().all(|key| key == KEY || key == "version") {
+            document.drop_if_empty(&[KEY])?;
+        }
+        if file.is_flat && !document.values.contains_key(KEY) {
+            document.values.clear();
         }
         Ok(())
     })
@@ -115,23 +113,20 @@ fn ours(handler: &Value, file: &HookFile, host: Host) -> Option<Launch> {
 }
 
 /// Also drops the groups and events that held nothing else.
-fn drop_ours(
-    events: &mut Map<String, Value>,
-    file: &HookFile,
-    host: Host,
-    is_chosen: impl Fn(&str) -> bool,
-) {
+fn drop_ours(document: &mut Document, file: &HookFile, host: Host, kept: &[Hook]) -> Result<()> {
     let is_theirs = |handler: &Value| ours(handler, file, host).is_none();
-    let thin = |list: &mut Vec<Value>, keep: &dyn Fn(&mut Value) -> bool| {
-        let was_empty = list.is_empty();
-        list.retain_mut(keep);
-        was_empty || !list.is_empty()
-    };
     let keep_group = |group: &mut Value| match group.get_mut(KEY).and_then(Value::as_array_mut) {
-        Some(handlers) => thin(handlers, &|handler| is_theirs(handler)),
+        Some(handlers) => {
+            handlers.extract_if(.., |it| !is_theirs(it)).count() == 0 || !handlers.is_empty()
+        }
         None => is_theirs(group),
     };
-    events.retain(|event, groups| {
-        !is_chosen(event) || groups.as_array_mut().is_none_or(|groups| thin(groups, &keep_group))
-    });
+    for (event, _) in registered(document, file, host)? {
+        let groups = document.table_mut(&[KEY])?.get_mut(&event).and_then(Value::as_array_mut);
+        if let Some(groups) = groups.filter(|_| kept.iter().all(|hook| hook.event != event)) {
+            groups.retain_mut(keep_group);
+            document.drop_if_empty(&[KEY, &event])?;
+        }
+    }
+    Ok(())
 }

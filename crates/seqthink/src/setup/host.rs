@@ -7,6 +7,7 @@ use clap::ValueEnum;
 use etcetera::BaseStrategy;
 
 use super::adapter::Adapter;
+use super::codex;
 use super::entry::Shape;
 use super::shell::Shell;
 use crate::hosts::registration::{self, Hook};
@@ -224,15 +225,18 @@ impl Site {
             ),
             _ => {}
         }
-        if self.host == Host::Codex {
-            steps.push(TRUST_CODEX_HOOKS.into());
+        match self.host {
+            Host::Codex => steps.push(codex::TRUST_HOOKS.into()),
+            Host::ClaudeCode => steps.push(
+                "Allow its tools when asked. A headless run cannot ask, so pass it --allowedTools \
+                 mcp__seqthink, or the server's own name after mcp__."
+                    .into(),
+            ),
+            _ => {}
         }
         steps
     }
 }
-
-pub const TRUST_CODEX_HOOKS: &str =
-    "Trust the hooks with /hooks in Codex. Until then it skips them: no gate and no brief.";
 
 fn variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)

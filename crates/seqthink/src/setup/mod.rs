@@ -5,6 +5,7 @@
 
 mod adapter;
 pub mod checkup;
+mod codex;
 mod document;
 mod entry;
 mod hooks;
@@ -46,12 +47,12 @@ pub fn install(host: Host, scope: Scope, settings: &Settings, consent: Consent) 
         adapter.install(&mut plan, &launch.program, consent)?;
     }
     let other_scope = if scope == Scope::User { Scope::Project } else { Scope::User };
-if let Ok(other) = Site::find(host, other_scope, settings.folder()) {
-// Its files are only looked at, so one that cannot be parsed stops nothing.
-let servers = servers::configured(&other).unwrap_or_default();
-servers.iter().filter_map(|it| it.offer(&other)).for_each(|offer| plan.advise(offer));
-}
-if scope == Scope::Project {
+    if let Ok(other) = Site::find(host, other_scope, settings.folder()) {
+        // Its files are only looked at, so one that cannot be parsed stops nothing.
+        let servers = servers::configured(&other).unwrap_or_default();
+        servers.iter().filter_map(|it| it.offer(&other)).for_each(|offer| plan.advise(offer));
+    }
+    if scope == Scope::Project {
         plan.advise("The project's files name a path on this machine, so do not commit them.");
     }
     site.next_steps().into_iter().for_each(|step| plan.advise(step));

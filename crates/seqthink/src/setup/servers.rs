@@ -2,23 +2,20 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use seqthink_core::dialect::Dialect;
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
 
 use super::document::Document;
 use super::host::{Host, ServerList, Site};
-use super::launch::{FOLDER_VARIABLES, Launch, variable_for};
+use super::launch::Launch;
 use super::plan::Plan;
 use super::saved::{SETTINGS, Saved};
-use super::{Consent, entry};
+use super::{Consent, codex, entry};
 use crate::system;
 
 pub const NAME: &str = "seqthink";
-
-const ZERODB_VARIABLES: [&str; 5] =
-    ["ZERODB_API_KEY", "ZERODB_BASE_URL", "ZERODB_CONFIG_DIR", "ZERODB_EMAIL", "ZERODB_PROJECT_ID"];
 
 #[derive(Clone)]
 pub struct Server<'a> {
@@ -35,14 +32,19 @@ impl Server<'_> {
 
     pub fn rival_dialect(&self) -> Option<Dialect> {
         self.launch.rival_dialect(&self.name).filter(|_| !self.is_ours())
-}
+    }
 
-/// How to replace this server, if it is a rival that the host runs.
-pub fn offer(&self, site: &Site) -> Option<String> {
-(self.rival_dialect().is_some() && !entry::is_disabled(&self.entry)).then(|| format!(
-"The server {:?} does the same job. To put seqthink in its place, under the same \
-                 name, run: {} --replace", self.name, site.setup_command()))
-}
+    /// How to replace this server, if it is a rival that the host runs.
+    pub fn offer(&self, site: &Site) -> Option<String> {
+        (self.rival_dialect().is_some() && !entry::is_disabled(&self.entry)).then(|| {
+            format!(
+                "The server {:?} does the same job. To put seqthink in its place, under the same \
+                 name, run: {} --replace",
+                self.name,
+                site.setup_command()
+            )
+        })
+    }
 }
 
 /// Every server that the site has, ours or not.
@@ -50,7 +52,8 @@ pub fn configured(site: &Site) -> Result<Vec<Server<'_>>> {
     let mut servers = Vec::new();
     for list in &site.servers {
         let document = Document::read(&list.file)?;
-        for (name, entry) in document.table(&list.keys)?.into_iter().flatten() {
+        let table = document.table(&list.keys).with_context(|| list.file.display().to_string())?;
+        for (name, entry) in table.into_iter().flatten() {
             let launch = site.host.shape().read(entry);
             servers.push(Server { list, name: name.clone(), entry: entry.clone(), launch });
         }
@@ -78,7 +81,7 @@ pub fn install(
                 replacing.push(take_over(plan, site, server, base)?);
             } else {
                 is_name_taken |= name == NAME;
-server.offer(site).into_iter().for_each(|offer| plan.advise(offer));
+                server.offer(site).into_iter().for_each(|offer| plan.advise(offer));
             }
         }
     }
@@ -144,22 +147,9 @@ fn entry_for(site: &Site, server: &mut Server, saved: &Saved) -> Map<String, Val
     let mut entry = server.entry.as_object().cloned().unwrap_or_default();
     site.host.shape().write(&server.launch, &mut entry);
     if site.host == Host::Codex {
-        forward_variables(&mut entry);
+        codex::complete(&mut entry);
     }
     entry
-}
-
-/// Codex gives its hooks the user's variables, but a server only those that its entry names.
-fn forward_variables(entry: &mut Map<String, Value>) {
-    let others = FOLDER_VARIABLES.map(|(name, _)| name).into_iter().chain(ZERODB_VARIABLES);
-    let wanted = SETTINGS.map(variable_for).into_iter().chain(others.map(str::to_owned));
-    let mut names = entry.get("env_vars").and_then(Value::as_array).cloned().unwrap_or_default();
-    for name in wanted.map(Value::from) {
-        if !names.contains(&name) {
-            names.push(name);
-        }
-    }
-    entry.insert("env_vars".into(), names.into());
 }
 
 fn advise_on(plan: &mut Plan, site: &Site, server: &Server) {
@@ -185,11 +175,11 @@ pub fn remove(plan: &mut Plan, site: &Site) -> Result<()> {
 
 fn drop_entry(plan: &mut Plan, Server { list, name, .. }: &Server) -> Result<()> {
     plan.edit(&list.file, &format!("without the server {name:?}"), |document| {
-        let servers = document.table_mut(&list.keys)?;
-        servers.shift_remove(name);
-        if let ([key], true) = (&list.keys[..], servers.is_empty()) {
-            document.values.shift_remove(key);
+        document.table_mut(&list.keys)?.shift_remove(name);
+        match &list.keys[..] {
+            [key] => document.drop_if_empty(&[key]),
+            // A table that deep was made by the host.
+            _ => Ok(()),
         }
-        Ok(())
     })
 }

@@ -1,6 +1,6 @@
 //! Checks one host's servers, hooks and adapter, user-wide and in this project.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::runner::Runner;
 use super::{Finding, fault, switches};
@@ -53,8 +53,8 @@ impl<'a> Check<'a> {
             for server in servers::configured(site)? {
                 if server.is_ours() {
                     self.server(site, &server);
-} else {
-rivals.extend(server.offer(site).map(Finding::Note));
+                } else {
+                    rivals.extend(server.offer(site).map(Finding::Note));
                     self.has_remote |= server.name == servers::NAME;
                 }
             }
@@ -109,9 +109,9 @@ rivals.extend(server.offer(site).map(Finding::Note));
         });
         for setting in ["store", "upstream", "zerodb"] {
             let mend = format!("Move it to your config file: {setup} --{setting}=VALUE");
-// A placeholder only passes on the user's own variable.
-let is_set = launch.setting(setting).is_some_and(|value| !is_forwarded(value));
-if is_set && list.is_in_project {
+            // A placeholder only passes on the user's own variable.
+            let is_set = launch.setting(setting).is_some_and(|value| !is_forwarded(value));
+            if is_set && list.is_in_project {
                 let why = "which no file in a repository should choose";
                 self.findings.push(fault(format!("{what} sets {setting}, {why}."), mend));
             } else if is_set && setting == "store" {
@@ -133,7 +133,8 @@ if is_set && list.is_in_project {
     }
 
     fn hooks(&mut self, site: &'a Site, file: &HookFile) -> Result<()> {
-        let registered = hooks::registered(&Document::read(&file.file)?, file, site.host)?;
+        let registered = hooks::registered(&Document::read(&file.file)?, file, site.host)
+            .with_context(|| file.file.display().to_string())?;
         if registered.is_empty() {
             return Ok(());
         }
@@ -191,7 +192,7 @@ if is_set && list.is_in_project {
 }
 
 fn is_forwarded(value: &str) -> bool {
-value.starts_with("${") && value.ends_with('}') && !value.contains(":-")
+    value.starts_with("${") && value.ends_with('}') && !value.contains(":-")
 }
 
 fn run_setup(site: &Site) -> String {

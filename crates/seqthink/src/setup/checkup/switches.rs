@@ -4,8 +4,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Finding, fault};
+use crate::setup::codex;
 use crate::setup::document::Document;
-use crate::setup::host::{Host, Site, TRUST_CODEX_HOOKS};
+use crate::setup::host::{Host, Site};
 
 pub fn hooks_turned_off(site: &Site) -> Result<Option<Finding>> {
     let (file, pointer, off) = match (site.host, &site.hooks, site.servers.first()) {
@@ -34,5 +35,5 @@ pub fn hooks_untrusted(site: &Site, user_site: &Site) -> Result<Option<Finding>>
     let records = document.table(&["hooks", "state"])?.into_iter().flatten();
     let of_this_file = records.filter(|(key, _)| key.starts_with(&*hooks.file.to_string_lossy()));
     let is_trusted = of_this_file.count() >= hooks.hooks.len();
-    Ok((!is_trusted).then(|| Finding::Note(TRUST_CODEX_HOOKS.into())))
+    Ok((!is_trusted).then(|| Finding::Note(codex::TRUST_HOOKS.into())))
 }

@@ -30,6 +30,16 @@ pub fn values(text: &str) -> Result<Table, Unreadable> {
     }
 }
 
+/// Whether there is a comment within the value at these keys.
+pub fn has_comment(text: &str, keys: &[&str]) -> bool {
+    fn within(node: &CstNode) -> bool {
+        node.is_comment() || node.children().iter().any(within)
+    }
+    let Ok(root) = CstRootNode::parse(text, &SYNTAX) else { return false };
+    let inner = |node: CstNode, key: &&str| node.as_object()?.get(key)?.value();
+    root.value().and_then(|top| keys.iter().try_fold(top, inner)).is_some_and(|node| within(&node))
+}
+
 pub fn patch(text: &str, old: &Table, new: &Table) -> Result<String> {
     let root = CstRootNode::parse(text, &SYNTAX)?;
     patch_object(&root.object_value_or_set(), old, new);

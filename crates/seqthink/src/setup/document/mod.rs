@@ -7,7 +7,7 @@ mod toml;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub use self::toml::set_keeping_comments;
 
@@ -44,8 +44,7 @@ impl Document {
         let mut table = &self.values;
         for key in keys.iter().map(AsRef::as_ref) {
             let Some(inner) = table.get(key).filter(|it| !it.is_null()) else { return Ok(None) };
-            let file = self.file.display();
-            table = inner.as_object().with_context(|| format!("{key:?} in {file} is no table"))?;
+            table = inner.as_object().with_context(|| format!("{key:?} is no table"))?;
         }
         Ok(Some(table))
     }
@@ -59,6 +58,18 @@ impl Document {
             }
             inner.as_object_mut().with_context(|| format!("{key:?} is no table"))
         })
+    }
+
+    /// Drops a table or list that holds nothing, not even a comment.
+    pub fn drop_if_empty(&mut self, keys: &[&str]) -> Result<()> {
+        let Some((key, above)) = keys.split_last() else { return Ok(()) };
+        let is_commented = !is_toml(&self.file) && json::has_comment(&self.text, keys);
+        let table = self.table_mut(above)?;
+        let is_empty = table.get(*key).is_some_and(|it| *it == json!({}) || *it == json!([]));
+        if is_empty && !is_commented {
+            table.shift_remove(*key);
+        }
+        Ok(())
     }
 
     /// The file's text, changed to hold the values as they now are.
@@ -75,4 +86,42 @@ impl Document {
 
 fn is_toml(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension == "toml")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Few names and leaves, so that two tables overlap.
+    fn tables() -> impl Strategy<Value = Table> {
+        let leaf =
+            prop_oneof![(0..2).prop_map(Value::from), "[a'\"\\\\é]{0,2}".prop_map(Value::from)];
+        let table =
+            |value| prop::collection::vec(("[ab.]", value), 0..4).prop_map(Table::from_iter);
+        table(
+            leaf.prop_recursive(3, 24, 4, move |inner| {
+                let list = prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from);
+                prop_oneof![list, table(inner).prop_map(Value::from)]
+            })
+            .boxed(),
+        )
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_values_can_be_written_over_any_others(old in tables(), new in tables()) {
+            let mut text = format!("// mine\n{:#}\n// end\n", Value::from(old));
+            let file = Path::new("settings.json");
+            let mut document = Document::parse(file, text.into()).unwrap();
+            document.values = new.clone();
+            text = document.render().unwrap();
+            prop_assert!(text.starts_with("// mine\n") && text.ends_with("// end\n"));
+            prop_assert_eq!(Document::parse(file, text.into()).unwrap().values, new);
+        }
+    }
 }

@@ -88,20 +88,35 @@ fn setup_mends_what_doctor_says_it_will() {
     let cases: [(&str, Damage, &str); 8] = [
         (
             "claude-code",
-            |it| edit(it, CLAUDE_SERVERS, |all| all["mcpServers"]["seqthink"]["command"] = "/gone/seqthink".into()),
+            |it| {
+                edit(it, CLAUDE_SERVERS, |all| {
+                    all["mcpServers"]["seqthink"]["command"] = "/gone/seqthink".into()
+                })
+            },
             "runs /gone/seqthink, which does not exist",
         ),
         (
             "claude-code",
-            |it| _ = it.write(CLAUDE_HOOKS, text(it, CLAUDE_HOOKS).replace(BINARY, "/gone/seqthink")),
+            |it| {
+                _ = it.write(CLAUDE_HOOKS, text(it, CLAUDE_HOOKS).replace(BINARY, "/gone/seqthink"))
+            },
             "A hook in ~/.claude/settings.json runs /gone/seqthink",
         ),
-        ("claude-code", |it| edit(it, CLAUDE_HOOKS, |all| all["hooks"]["Stop"] = json!([])), "no hook for Stop"),
+        (
+            "claude-code",
+            |it| edit(it, CLAUDE_HOOKS, |all| all["hooks"]["Stop"] = json!([])),
+            "no hook for Stop",
+        ),
         ("claude-code", |it| _ = it.write(CLAUDE_HOOKS, "{}"), "Without the hooks"),
         ("claude-code", |it| _ = it.write(CLAUDE_SERVERS, "{}"), "There is no server"),
         (
             "gemini",
-            |it| edit(it, GEMINI, |all| all["mcpServers"]["seqthink"]["env"] = json!({ "XDG_DATA_HOME": it.path("old") })),
+            |it| {
+                edit(it, GEMINI, |all| {
+                    all["mcpServers"]["seqthink"]["env"] =
+                        json!({ "XDG_DATA_HOME": it.path("old") })
+                })
+            },
             "another XDG_DATA_HOME",
         ),
         ("opencode", |it| _ = it.write(PLUGIN, text(it, PLUGIN) + "// older"), "is not the one"),
@@ -127,7 +142,11 @@ fn a_hosts_own_switch_or_a_broken_file_is_a_fault() {
     assert!(faults(&sandbox, &[]).contains("cannot parse ~/.claude/settings.json, line 1"));
 
     let sandbox = set_up("codex");
-    sandbox.write(CODEX_SERVERS, text(&sandbox, CODEX_SERVERS) + "enabled = false\n[features]\nhooks = false\n");
+    sandbox.write(
+        CODEX_SERVERS,
+        text(&sandbox, CODEX_SERVERS).replace("args =", "enabled = false\nargs =")
+            + "[features]\nhooks = false\n",
+    );
     let report = faults(&sandbox, &[]);
     assert!(report.contains("is disabled") && report.contains("Remove features.hooks"), "{report}");
 }
@@ -141,7 +160,8 @@ fn a_server_that_hangs_or_dies_is_a_fault() {
         ("exit 0", "120", "ended without a handshake"),
     ] {
         let sandbox = Sandbox::new();
-        let servers = json!({ "mcpServers": { "seqthink": { "command": impostor(&sandbox, line) } } });
+        let servers =
+            json!({ "mcpServers": { "seqthink": { "command": impostor(&sandbox, line) } } });
         sandbox.write("home/.kiro/settings/mcp.json", servers.to_string());
         let report = faults(&sandbox, &["--timeout", timeout]);
         assert!(report.contains(cause), "{report}");

@@ -43,7 +43,11 @@ fn as_saved(clean: &str) -> [String; 4] {
 #[test]
 fn setup_only_adds_and_remove_gives_back_every_byte() {
     let trailing_commas = JSON.replace("[] }\n", "[] },\n").replace("    }\n}", "    },\n}");
-    let files = [("gemini", GEMINI, JSON), ("gemini", GEMINI, &trailing_commas), ("codex", CODEX_SERVERS, TOML)];
+    let files = [
+        ("gemini", GEMINI, JSON),
+        ("gemini", GEMINI, &trailing_commas),
+        ("codex", CODEX_SERVERS, TOML),
+    ];
     for (host, file, clean) in files {
         for saved in as_saved(clean) {
             let sandbox = Sandbox::new();
@@ -82,32 +86,64 @@ fn every_way_to_write_a_toml_table_is_added_to() {
 
 #[test]
 fn a_comment_outlives_our_entry() {
+    let commented = r#"{
+  "mcpServers": {
+    // "old": {}
+  },
+  "hooks": {
+    "BeforeTool": [
+      // {}
+    ]
+  }
+}"#;
     let sandbox = Sandbox::new();
-    sandbox.write(CODEX_SERVERS, "# model = \"o9\"\n[mcp_servers.seqthink]\ncommand = \"seqthink\"\n");
-    sandbox.write(GEMINI, "{\n  \"mcpServers\": {\n    // \"old\": {}\n  }\n}\n");
+    sandbox
+        .write(CODEX_SERVERS, "# model = \"o9\"\n[mcp_servers.seqthink]\ncommand = \"seqthink\"\n");
+    sandbox.write(GEMINI, commented);
     sandbox.run(&["setup", "gemini"]);
     for host in ["codex", "gemini"] {
         sandbox.run(&["setup", host, "--remove"]);
     }
     assert_eq!(text(&sandbox, CODEX_SERVERS), "# model = \"o9\"\n");
-    assert_eq!(text(&sandbox, GEMINI), "{\n  \"mcpServers\": {\n    // \"old\": {}\n  }\n}\n");
+    assert_eq!(text(&sandbox, GEMINI), commented);
 }
 
 #[test]
 fn an_empty_or_odd_file_is_filled_in() {
-    for saved in ["", "\n\n", "// nothing yet", "{}", r#"{"mcpServers":null}"#, r#"{"mcpServers":{"a":{}},"mcpServers":{}}"#] {
+    for saved in [
+        "",
+        "\n\n",
+        "// nothing yet",
+        "{}",
+        r#"{"mcpServers":null}"#,
+        r#"{"mcpServers":{"a":{}},"mcpServers":{}}"#,
+    ] {
         let sandbox = Sandbox::new();
         sandbox.write(GEMINI, saved);
         sandbox.run(&["setup", "gemini"]);
-        assert_eq!(values(&sandbox, GEMINI)["mcpServers"]["seqthink"]["command"], BINARY, "{saved}");
+        assert_eq!(
+            values(&sandbox, GEMINI)["mcpServers"]["seqthink"]["command"],
+            BINARY,
+            "{saved}"
+        );
     }
 }
 
 #[test]
 fn one_bad_file_stops_every_write() {
     let cases: [(&str, &str, &[u8], &str); 8] = [
-        ("claude-code", CLAUDE_HOOKS, b"{\n\"key\": \"hunter2\"\n\"b\": 2}", "settings.json, line "),
-        ("claude-code", CLAUDE_HOOKS, br#"{"hooks": {"Stop": "hunter2"}}"#, "hooks.Stop is not a list"),
+        (
+            "claude-code",
+            CLAUDE_HOOKS,
+            b"{\n\"key\": \"hunter2\"\n\"b\": 2}",
+            "settings.json, line ",
+        ),
+        (
+            "claude-code",
+            CLAUDE_HOOKS,
+            br#"{"hooks": {"Stop": "hunter2"}}"#,
+            "hooks.Stop is not a list",
+        ),
         ("claude-code", CLAUDE_HOOKS, br#"{"hooks": []}"#, "\"hooks\" is no table"),
         ("claude-code", CLAUDE_SERVERS, b"[]", "expected an object"),
         ("claude-code", CLAUDE_SERVERS, b"\xff\xfe{\0}\0", "not saved as UTF-8"),
@@ -145,7 +181,8 @@ fn only_our_own_hooks_are_changed_or_removed() {
         hook("echo seqthink hook claude-code"),
         hook("seqthink brief"),
     ];
-    let mixed = [&[hook("SEQTHINK_THOUGHTS=3 /old/seqthink hook claude-code")], &theirs[..]].concat();
+    let mixed =
+        [&[hook("SEQTHINK_THOUGHTS=3 /old/seqthink hook claude-code")], &theirs[..]].concat();
     sandbox.write(CLAUDE_HOOKS, json!({ "hooks": { "Stop": [{ "hooks": mixed }] } }).to_string());
 
     sandbox.run(&["setup", "claude-code"]);
@@ -155,7 +192,10 @@ fn only_our_own_hooks_are_changed_or_removed() {
     assert_eq!(words, ["env", "SEQTHINK_THOUGHTS=3", BINARY, "hook", "claude-code"]);
 
     sandbox.run(&["setup", "claude-code", "--remove"]);
-    assert_eq!(values(&sandbox, CLAUDE_HOOKS), json!({ "hooks": { "Stop": [{ "hooks": theirs }] } }));
+    assert_eq!(
+        values(&sandbox, CLAUDE_HOOKS),
+        json!({ "hooks": { "Stop": [{ "hooks": theirs }] } })
+    );
 }
 
 #[test]
@@ -163,7 +203,10 @@ fn opencode_keeps_the_file_that_the_user_has() {
     let (sandbox, file) = (Sandbox::new(), "home/.config/opencode/opencode.jsonc");
     sandbox.write(file, "// mine\n{}");
     sandbox.run(&["setup", "opencode"]);
-    assert_eq!(values(&sandbox, file)["mcp"]["seqthink"], json!({ "type": "local", "command": [BINARY] }));
+    assert_eq!(
+        values(&sandbox, file)["mcp"]["seqthink"],
+        json!({ "type": "local", "command": [BINARY] })
+    );
     assert!(!sandbox.path("home/.config/opencode/opencode.json").exists());
 }
 

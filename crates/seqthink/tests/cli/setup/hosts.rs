@@ -21,7 +21,12 @@ const SITES: &[(&str, &str, &str, &[&str])] = &[
     ("vscode", "project", "servers", &["app/.vscode/mcp.json"]),
     ("kiro", "user", "mcpServers", &["home/.kiro/settings/mcp.json"]),
     ("kiro", "project", "mcpServers", &["app/.kiro/settings/mcp.json"]),
-    ("opencode", "user", "mcp", &["home/.config/opencode/opencode.json", "home/.config/opencode/plugins/seqthink.ts"]),
+    (
+        "opencode",
+        "user",
+        "mcp",
+        &["home/.config/opencode/opencode.json", "home/.config/opencode/plugins/seqthink.ts"],
+    ),
     ("opencode", "project", "mcp", &["app/opencode.json", "app/.opencode/plugins/seqthink.ts"]),
 ];
 
@@ -29,7 +34,8 @@ const SITES: &[(&str, &str, &str, &[&str])] = &[
 fn each_host_gets_a_server_that_starts_and_loses_it_again() {
     for &(host, scope, key, files) in SITES {
         let sandbox = Sandbox::new();
-        let setup = |more: &[&str]| sandbox.run(&[&["setup", host, "--scope", scope], more].concat());
+        let setup =
+            |more: &[&str]| sandbox.run(&[&["setup", host, "--scope", scope], more].concat());
         let mut files: Vec<_> = files.iter().map(|it| it.replace("APPS", APPLICATIONS)).collect();
 
         let foretold = setup(&["--dry-run"]);
@@ -147,4 +153,17 @@ fn project_scope_needs_a_project() {
     let output = at_home.current_dir(sandbox.home()).output().unwrap();
     assert!(String::from_utf8_lossy(&output.stderr).contains("is no project"));
     assert_eq!(tree(&sandbox), BTreeMap::new());
+}
+
+#[test]
+fn codex_is_told_not_to_cut_a_page_unless_the_user_chose_a_limit() {
+    let sandbox = Sandbox::new();
+    let limit = || {
+        sandbox.run(&["setup", "codex"]);
+        let mut entry = values(&sandbox, CODEX_SERVERS)["mcp_servers"]["seqthink"].take();
+        entry["tools"]["sequential_resume"]["output_token_limit"].take()
+    };
+    assert_eq!(limit(), 10_000);
+    sandbox.write(CODEX_SERVERS, text(&sandbox, CODEX_SERVERS).replace("= 10000", "= 500"));
+    assert_eq!(limit(), 500);
 }

@@ -37,7 +37,9 @@ fn a_binary_in_a_package_cache_is_copied_out() {
         let sandbox = Sandbox::new();
         let binary = binary_at(&sandbox, Path::new("home").join(cache));
         let copy = sandbox.path("home/.local/share/seqthink/bin/seqthink");
-        let setup = |more: &[&str]| stdout_of(sandbox.program(&binary).args(["setup", "claude-code"]).args(more));
+        let setup = |more: &[&str]| {
+            stdout_of(sandbox.program(&binary).args(["setup", "claude-code"]).args(more))
+        };
         setup(&["--dry-run"]);
         assert!(!copy.exists());
         setup(&[]);
@@ -45,7 +47,10 @@ fn a_binary_in_a_package_cache_is_copied_out() {
 
         std::fs::remove_file(&binary).unwrap();
         assert_eq!(registered(&sandbox)["command"], json!(copy));
-        assert_eq!(shlex::split(&hook_command(&sandbox, CLAUDE_HOOKS)).unwrap()[0], copy.to_str().unwrap());
+        assert_eq!(
+            shlex::split(&hook_command(&sandbox, CLAUDE_HOOKS)).unwrap()[0],
+            copy.to_str().unwrap()
+        );
         assert_eq!(step_tool_of(&sandbox, &registered(&sandbox)), "sequentialthinking");
     }
 }

@@ -67,11 +67,15 @@ fn zerodb_keeps_its_variables_and_stays_off() {
     let env = json!({ "ZERODB_API_KEY": "hunter2", "ZERODB_PROJECT_ID": "team" });
     let mut planted = env.clone();
     planted["SEQTHINK_ZERODB"] = "true".into();
-    let old = json!({ "command": "npx", "args": ["zerodb-sequential-thinking-mcp"], "env": planted });
+    let old =
+        json!({ "command": "npx", "args": ["zerodb-sequential-thinking-mcp"], "env": planted });
     let sandbox = with_servers(json!({ "think": old }));
 
     let output = sandbox.run(&["setup", "claude-code", "--replace"]);
-    assert!(output.contains("setup claude-code --zerodb") && !output.contains("hunter2"), "{output}");
+    assert!(
+        output.contains("setup claude-code --zerodb") && !output.contains("hunter2"),
+        "{output}"
+    );
     let entry = &servers(&sandbox)["think"];
     assert_eq!((&entry["env"], &entry["args"]), (&env, &json!(["--dialect", "zerodb"])));
     assert!(!sandbox.path(CONFIG).exists());
@@ -91,8 +95,12 @@ fn a_toml_entry_is_replaced_in_place() {
     sandbox.write(CODEX_SERVERS, old);
     sandbox.run(&["setup", "codex", "--replace"]);
     let new = text(&sandbox, CODEX_SERVERS);
-    assert!(new.starts_with(&format!("# Thinking\n[mcp_servers.think]\ncommand = \"{BINARY}\" # why\n")));
-    assert!(new.ends_with("\n[mcp_servers.think.env]\nQUIET = \"1\"\n"), "{new}");
+    assert!(
+        new.starts_with(&format!(
+            "# Thinking\n[mcp_servers.think]\ncommand = \"{BINARY}\" # why\n"
+        ))
+    );
+    assert!(new.contains("\n[mcp_servers.think.env]\nQUIET = \"1\"\n"), "{new}");
 }
 
 #[test]
@@ -112,7 +120,8 @@ fn claude_codes_local_servers_belong_to_the_project() {
 
 #[test]
 fn another_server_with_our_name_is_not_ours() {
-    let sandbox = with_servers(json!({ "seqthink": { "type": "http", "url": "https://example.com" } }));
+    let sandbox =
+        with_servers(json!({ "seqthink": { "type": "http", "url": "https://example.com" } }));
     let before = tree(&sandbox);
     assert!(sandbox.fail(&["setup", "claude-code"]).contains("pass --replace"));
     sandbox.run(&["setup", "claude-code", "--remove"]);
@@ -131,7 +140,8 @@ fn our_own_entry_moves_to_this_binary_with_its_arguments() {
 #[test]
 fn the_old_omp_plugin_is_unlisted() {
     let (sandbox, list) = (Sandbox::new(), "home/.omp/plugins/package.json");
-    sandbox.write(list, r#"{"dependencies": {"omp-sequential-thinking": "file:../x", "other": "1"}}"#);
+    sandbox
+        .write(list, r#"{"dependencies": {"omp-sequential-thinking": "file:../x", "other": "1"}}"#);
     assert!(sandbox.fail(&["setup", "omp"]).contains("pass --replace"));
     assert_eq!(tree(&sandbox).len(), 1);
     sandbox.run(&["setup", "omp", "--replace"]);

@@ -10,7 +10,8 @@ fn codex_entry(sandbox: &Sandbox) -> Value {
 #[test]
 fn a_server_with_no_environment_agrees_with_the_commands() {
     let sandbox = Sandbox::new();
-    let mut setup = sandbox.command(&["setup", "codex", "--store", "../team.db", "--dialect", "kodegen"]);
+    let mut setup =
+        sandbox.command(&["setup", "codex", "--store", "../team.db", "--dialect", "kodegen"]);
     stdout_of(setup.env("SEQTHINK_AGENT", "ada"));
     let before = tree(&sandbox);
     assert!(stdout_of(&mut setup).contains("Nothing changed"));
@@ -27,7 +28,8 @@ fn a_server_with_no_environment_agrees_with_the_commands() {
 #[test]
 fn moved_folders_reach_a_server_and_hooks_that_get_no_environment() {
     let sandbox = Sandbox::new();
-    let folders = [("XDG_CONFIG_HOME", sandbox.path("my config")), ("XDG_DATA_HOME", sandbox.path("data"))];
+    let folders =
+        [("XDG_CONFIG_HOME", sandbox.path("my config")), ("XDG_DATA_HOME", sandbox.path("data"))];
     let run = |arguments: &[&str]| stdout_of(sandbox.command(arguments).envs(folders.clone()));
     run(&["setup", "codex", "--agent", "ada"]);
     assert!(run(&["setup", "codex"]).contains("Nothing changed"));
@@ -72,7 +74,8 @@ fn a_projects_settings_stay_out_of_its_files_and_out_of_other_projects() {
     assert!(sandbox.path("home/app.db").exists() && !sandbox.store().exists());
     let elsewhere = sandbox.write("other/file", "");
     let mut command = command_of(&sandbox, entry);
-    Client::start(command.current_dir(elsewhere.parent().unwrap())).step(json!({ "thought": "There." }));
+    Client::start(command.current_dir(elsewhere.parent().unwrap()))
+        .step(json!({ "thought": "There." }));
     assert!(sandbox.store().exists());
 }
 
@@ -80,9 +83,14 @@ fn a_projects_settings_stay_out_of_its_files_and_out_of_other_projects() {
 fn a_new_setting_displaces_the_entrys_own() {
     let sandbox = Sandbox::new();
     let args = json!(["--store=old.db", "--dialect", "zerodb", "--agent", "ada"]);
-    let old = json!({ "command": "seqthink", "args": args, "env": { "SEQTHINK_STORE": "older.db" } });
+    let old =
+        json!({ "command": "seqthink", "args": args, "env": { "SEQTHINK_STORE": "older.db" } });
     sandbox.write(GEMINI, json!({ "mcpServers": { "seqthink": old } }).to_string());
-    assert!(sandbox.run(&["setup", "gemini"]).contains("names a store that hooks and commands do not see"));
+    assert!(
+        sandbox
+            .run(&["setup", "gemini"])
+            .contains("names a store that hooks and commands do not see")
+    );
 
     sandbox.run(&["setup", "gemini", "--store", "memory", "--dialect", "kodegen"]);
     let entry = &values(&sandbox, GEMINI)["mcpServers"]["seqthink"];
@@ -95,7 +103,8 @@ fn a_folder_ties_one_host_to_a_project() {
     let sandbox = Sandbox::new();
     sandbox.run(&["setup", "gemini", "--project", "."]);
     let mut server = command_of(&sandbox, &values(&sandbox, GEMINI)["mcpServers"]["seqthink"]);
-    Client::start(server.current_dir(sandbox.home())).step(json!({ "thought": "The pool is too small." }));
+    Client::start(server.current_dir(sandbox.home()))
+        .step(json!({ "thought": "The pool is too small." }));
     assert!(sandbox.run(&["list"]).contains("The pool is too small"));
     assert!(!sandbox.path(CONFIG).exists());
 }
