@@ -28,7 +28,9 @@ def build(release: Release, profile: str, target: str | None) -> Binary:
         flags = environment.get("RUSTFLAGS", "")
         environment["RUSTFLAGS"] = f"{flags} -C target-feature=+crt-static".strip()
     if is_static and platform.os == "linux":
-        command += ["--compatibility", "manylinux2014", "musllinux_1_1"]
+        # A static binary runs on both kinds of Linux, but maturin says so only of a musl target.
+        command += ["--compatibility", "manylinux2014"]
+        command += ["musllinux_1_1"] if triple.endswith("-musl") else []
     subprocess.run(command, cwd=folder, env=environment, check=True)
 
     [wheel] = (folder / "built").glob("*.whl")
