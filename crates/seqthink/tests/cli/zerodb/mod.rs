@@ -2,6 +2,7 @@
 
 mod account;
 mod hand_off;
+mod npm;
 mod outages;
 mod stand_in;
 
