@@ -34,7 +34,7 @@ fn main() {
     log(&format!("start {}", process::id()));
     match mode.as_str() {
         "broken" => {
-            eprintln!("Cannot find module 'left-pad'");
+            eprintln!("Cannot find module 'left-pad' {:?}", env::var("SERVICE_KEY"));
             process::exit(2);
         }
         "mute" => forever(),

@@ -160,7 +160,12 @@ impl Upstream {
             Some(content) => (output::fit(content, limit), None),
             None => (Vec::new(), whole.as_str().map(|error| output::cut(error, limit))),
         };
+        let is_from_the_tool = matches!(result, Ok(_) | Err(Failure::Reported(_)));
         let mut whole = result.map_or_else(|failure| failure.to_string().into(), Value::Array);
+        if !is_from_the_tool {
+            // A dying server may print its settings, which the model never asked for.
+            output::mask(&mut whole, &self.credentials);
+        }
         let shown = sized(&whole);
         // Masking comes before the cut, which could leave a credential too short to recognise.
         let masked = output::mask(&mut whole, &self.credentials).then(|| sized(&whole));

@@ -72,7 +72,12 @@ pub fn is_id(text: &str) -> bool {
 /// Accepts the vendor's terms.
 pub async fn provision(base: &Url) -> Result<Account, Fault> {
     let body = json!({ "agree_terms": true, "on_behalf_of": "seqthink" });
-    let reply = send(base, None, &["instant-db"], Some(body)).await?;
+    let reply = match send(base, None, &["instant-db"], Some(body)).await {
+        Err(Fault::Status(status, None)) => {
+            return Err(Fault::Other(format!("ZeroDB made no account ({status})")));
+        }
+        reply => reply?,
+    };
     let text = |name: &str| reply[name].as_str().filter(|it| !it.is_empty()).map(str::to_owned);
     Ok(Account {
         api_key: text("api_key").ok_or_else(|| malformed("api_key"))?,

@@ -51,8 +51,10 @@ fn a_crash_is_seen_while_a_child_of_the_server_holds_its_output() {
 #[test]
 fn a_server_that_cannot_start_says_why_and_spoils_no_other() {
     let sandbox = Sandbox::new();
+    let mut broken = sandbox.unruly("broken", "broken");
+    broken["env"]["SERVICE_KEY"] = "opaque-and-shapeless".into();
     let servers = json!({
-        "broken": sandbox.unruly("broken", "broken"),
+        "broken": broken,
         "missing": { "command": "no-such-program" },
         "mute": sandbox.unruly("mute", "mute"),
         "a": sandbox.unruly("a", ""),
@@ -64,6 +66,7 @@ fn a_server_that_cannot_start_says_why_and_spoils_no_other() {
             client.call(TOOL, tool_step("work", &format!("{server}/echo"), json!({}), json!({})));
         assert_has(error(&reply["toolResult"]), cause);
         assert_eq!(notices(&reply), ["not_executed"]);
+        assert!(!reply.to_string().contains("shapeless"));
     }
     let result = client.run_tool_with("mute/echo", json!({}), json!({ "timeout": 50 }));
     assert_has(error(&result), "Server \"mute\"");
