@@ -20,6 +20,8 @@ const IDLE_TIME: Duration = Duration::from_secs(120);
 
 /// Ends when `stop` has, and every connection has closed.
 pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<Output = ()>) {
+    #[cfg(unix)]
+    allow_many_sockets();
     let (stopping, mut stop) = (watch::Sender::new(()), pin!(stop));
     loop {
         let (socket, peer) = tokio::select! {
@@ -49,6 +51,17 @@ pub async fn serve(mut listener: TcpListener, router: Router, stop: impl Future<
     drop(listener);
     stopping.send_replace(());
     stopping.closed().await;
+}
+
+/// A process starts with room for as few as 256 open files, and each client takes one.
+#[cfg(unix)]
+fn allow_many_sockets() {
+    use rustix::process::{Resource, getrlimit, setrlimit};
+
+    let mut limit = getrlimit(Resource::Nofile);
+    // macOS reports no maximum, and may refuse more than this.
+    limit.current = limit.current.map(|now| now.max(limit.maximum.unwrap_or(10_240)));
+    let _ = setrlimit(Resource::Nofile, limit);
 }
 
 /// Ends at Ctrl-C or SIGTERM, which are caught from this call on.

@@ -35,18 +35,19 @@ pub fn start(level: LevelFilter) -> anyhow::Result<WorkerGuard> {
     Ok(guard)
 }
 
-/// The line for one request, filled in as far as the request gets.
+/// The line for one request, filled in as far as the request gets and written when dropped.
 pub struct RequestLog {
     started: Instant,
     peer: Option<SocketAddr>,
     grant: Option<Grant>,
     call: Option<String>,
+    status: Option<StatusCode>,
 }
 
 impl RequestLog {
     pub fn start(request: &Parts) -> Self {
         let peer = request.extensions.get().copied();
-        Self { started: Instant::now(), peer, grant: None, call: None }
+        Self { started: Instant::now(), peer, grant: None, call: None, status: None }
     }
 
     pub fn note_grant(&mut self, grant: &Grant) {
@@ -67,26 +68,33 @@ impl RequestLog {
         self.call = Some(name.to_owned());
     }
 
-    pub fn finish(self, status: StatusCode) {
+    pub fn finish(mut self, status: StatusCode) {
+        self.status = Some(status);
+    }
+}
+
+impl Drop for RequestLog {
+    fn drop(&mut self) {
         let grant = self.grant.as_ref();
         macro_rules! line {
-            ($level:ident) => {
+            ($level:ident, $message:literal) => {
                 tracing::$level!(
-                    status = status.as_u16(),
+                    status = self.status.map(|it| it.as_u16()),
                     call = self.call,
                     token = grant.map(|it| &it.token_id),
                     project = grant.map(|it| &it.scope.project.id.0),
                     peer = self.peer.map(tracing::field::display),
                     ms = self.started.elapsed().as_micros() as f64 / 1e3,
-                    "request"
+                    $message
                 )
             };
         }
-        // Every client of the older protocol asks for an event stream, and is told there is none.
-        if status.is_success() || status == StatusCode::METHOD_NOT_ALLOWED {
-            line!(info);
-        } else {
-            line!(warn);
+        match self.status {
+            // Every client of the older protocol asks for an event stream, and is told of none.
+            Some(StatusCode::METHOD_NOT_ALLOWED) => line!(info, "request"),
+            Some(status) if status.is_success() => line!(info, "request"),
+            Some(_) => line!(warn, "request"),
+            None => line!(warn, "client left"),
         }
     }
 }

@@ -73,7 +73,12 @@ impl Agent {
     /// Goes on at another replica, as a load balancer would have it.
     pub fn move_to(&mut self, address: SocketAddr) {
         self.headers.insert("host", address.to_string());
-        (self.address, self.connection) = (address, None);
+        self.address = address;
+        self.reconnect();
+    }
+
+    pub fn reconnect(&mut self) {
+        self.connection = None;
     }
 
     #[track_caller]

@@ -97,7 +97,7 @@ fn a_body_past_the_limit_is_refused_however_it_is_sent() {
     agent.write(agent.head("POST /mcp", 1 << 40).as_bytes()).unwrap();
     assert_eq!(agent.read().unwrap().status, 413);
 
-    agent.move_to(replica.address);
+    agent.reconnect();
     agent.headers.insert("transfer-encoding", "chunked".into());
     let chunked = |body: &str| format!("{:x}\r\n{body}\r\n0\r\n\r\n", body.len());
     assert_eq!(agent.post(chunked(ping)).status, 200);

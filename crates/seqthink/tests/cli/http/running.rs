@@ -68,6 +68,17 @@ fn a_log_that_nobody_reads_stalls_nothing() {
 
 #[cfg(unix)]
 #[test]
+fn more_clients_connect_than_the_shell_allowed_open_files() {
+    let sandbox = Sandbox::new();
+    let serve = "ulimit -Sn 32; exec \"$0\" serve --listen 0 --no-auth --store memory";
+    let replica = Replica::spawn(sandbox.program("sh").args(["-c", serve, crate::support::BINARY]));
+    let mut agents: Vec<_> =
+        (0..64).map(|_| Agent::new(replica.address, "ada", "").with_session()).collect();
+    assert_eq!(agents[0].request("ping", json!({})).unwrap().status, 200);
+}
+
+#[cfg(unix)]
+#[test]
 fn a_stop_lets_the_request_in_flight_finish() {
     use rustix::process::{Pid, Signal, kill_process};
 
