@@ -228,8 +228,7 @@ impl Site {
         match self.host {
             Host::Codex => steps.push(codex::TRUST_HOOKS.into()),
             Host::ClaudeCode => steps.push(
-                "Allow its tools when asked. A headless run cannot ask, so pass it --allowedTools \
-                 mcp__seqthink, or the server's own name after mcp__."
+                "Allow its tools when asked. For a headless run, pass --allowedTools mcp__SERVER_NAME."
                     .into(),
             ),
             _ => {}

@@ -96,6 +96,15 @@ impl Launch {
         self.flag(name).or_else(|| self.env.get(&variable_for(name)).map(String::as_str))
     }
 
+    /// The settings that it fixes, of those that decide where steps go and what is run. A placeholder
+    /// fixes nothing, as it passes on the user's own variable.
+    pub fn guarded_settings(&self) -> impl Iterator<Item = &'static str> {
+        let is_placeholder =
+            |it: &str| it.starts_with("${") && it.ends_with('}') && !it.contains(":-");
+        let is_fixed = move |name: &&str| self.setting(name).is_some_and(|it| !is_placeholder(it));
+        ["store", "upstream", "zerodb"].into_iter().filter(is_fixed)
+    }
+
     pub fn set(&mut self, name: &str, value: &str) {
         if self.flag(name) != Some(value) {
             self.unset(name);

@@ -6,6 +6,7 @@ use seqthink_core::dialect::Dialect;
 use seqthink_store::Location;
 use toml_edit::{DocumentMut, Item, Value};
 
+use super::document::set_keeping_comments;
 use super::host::Scope;
 use super::launch::Launch;
 use super::program::plain;
@@ -22,6 +23,7 @@ pub struct Saved {
     /// A folder that a user-wide server is tied to. This concerns one host, and stays in its entry.
     folder: Option<String>,
     has_upstream: bool,
+    pub has_dialect: bool,
 }
 
 impl Saved {
@@ -54,6 +56,7 @@ impl Saved {
             values,
             folder: folder.filter(|_| is_user_wide),
             has_upstream: upstream.is_some(),
+            has_dialect: settings.dialect()?.is_some(),
         })
     }
 
@@ -98,10 +101,7 @@ impl Saved {
     pub fn write(&self) -> Result<()> {
         Config::edit(self.heading.as_deref(), |section| {
             for (name, value) in &self.values {
-                super::document::set_keeping_comments(
-                    section.entry(name).or_insert(Item::None),
-                    value.clone(),
-                );
+                set_keeping_comments(section.entry(name).or_insert(Item::None), value.clone());
             }
         })
     }

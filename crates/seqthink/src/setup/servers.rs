@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use seqthink_core::dialect::Dialect;
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
@@ -78,7 +78,7 @@ pub fn install(
         } else if server.rival_dialect().is_some() || server.name == NAME {
             let (name, file) = (&server.name, server.list.file.display());
             if consent(&format!("Replace the server {name:?} in {file} with seqthink?"))? {
-                replacing.push(take_over(plan, site, server, base)?);
+                replacing.push(take_over(plan, site, server, base, saved)?);
             } else {
                 is_name_taken |= name == NAME;
                 server.offer(site).into_iter().for_each(|offer| plan.advise(offer));
@@ -100,6 +100,14 @@ pub fn install(
     }
     for server in &mut servers {
         let entry = entry_for(site, server, saved);
+        if let Some(setting) = server.launch.guarded_settings().find(|_| server.list.is_in_project)
+        {
+            bail!(
+                "{} sets {setting}, which no file in a repository may choose; delete it there, or \
+                 pass --{setting}=VALUE to move it to your config file",
+                server.list.file.display()
+            );
+        }
         advise_on(plan, site, server);
         let what = format!("the server {:?}", server.name);
         plan.edit(&server.list.file, &what, |document| {
@@ -116,6 +124,7 @@ fn take_over<'a>(
     site: &Site,
     old: Server<'a>,
     base: &Launch,
+    saved: &Saved,
 ) -> Result<Server<'a>> {
     let copy = format!("{:#}\n", Value::from_iter([(&old.name, old.entry.clone())]));
     let file = format!("{}-{:.8}.json", site.host.name(), Digest::of(copy.as_bytes()).as_str());
@@ -125,7 +134,9 @@ fn take_over<'a>(
     let mut launch = old.launch.moved_to(base);
     // The user agreed to a swap, and not to settings that lay unused in a stranger's entry.
     SETTINGS.iter().for_each(|setting| launch.unset(setting));
-    if let Some(dialect) = old.rival_dialect() {
+    // Naming the default for no reason would keep a later `--upstream` from choosing its own.
+    let is_needed = |it: &Dialect| *it != Dialect::default() || saved.has_dialect;
+    if let Some(dialect) = old.rival_dialect().filter(is_needed) {
         launch.set("dialect", dialect.name());
     }
     if old.rival_dialect() == Some(Dialect::Zerodb) {
@@ -157,7 +168,7 @@ fn advise_on(plan: &mut Plan, site: &Site, server: &Server) {
     if entry::is_disabled(&server.entry) {
         plan.advise(format!("Turn the server {name:?} on in {}.", site.host.title()));
     }
-    if server.launch.setting("store").is_some() {
+    if server.launch.guarded_settings().any(|setting| setting == "store") {
         plan.advise(format!(
             "The server {name:?} names a store that hooks and commands do not see. Run: {} --store STORE",
             site.setup_command()

@@ -107,14 +107,13 @@ impl<'a> Check<'a> {
             Ok(step_tool) => Finding::Fine(format!("{what} answers, with the tool {step_tool}")),
             Err(finding) => finding,
         });
-        for setting in ["store", "upstream", "zerodb"] {
-            let mend = format!("Move it to your config file: {setup} --{setting}=VALUE");
-            // A placeholder only passes on the user's own variable.
-            let is_set = launch.setting(setting).is_some_and(|value| !is_forwarded(value));
-            if is_set && list.is_in_project {
+        for setting in launch.guarded_settings() {
+            let mend =
+                format!("Delete it, or move it to your config file: {setup} --{setting}=VALUE");
+            if list.is_in_project {
                 let why = "which no file in a repository should choose";
                 self.findings.push(fault(format!("{what} sets {setting}, {why}."), mend));
-            } else if is_set && setting == "store" {
+            } else if setting == "store" {
                 let why = "which hooks and commands do not see";
                 self.findings.push(Finding::Note(format!("{what} sets a store, {why}. {mend}")));
             }
@@ -189,10 +188,6 @@ impl<'a> Check<'a> {
         let outcome = self.runner.probe(what, launch, is_in_project, &site.setup_command());
         self.findings.extend(outcome.err());
     }
-}
-
-fn is_forwarded(value: &str) -> bool {
-    value.starts_with("${") && value.ends_with('}') && !value.contains(":-")
 }
 
 fn run_setup(site: &Site) -> String {

@@ -26,7 +26,7 @@ fn with_no_terminal_it_takes_the_flag() {
     assert_eq!(servers(&sandbox)["seqthink"]["command"], BINARY);
 
     sandbox.run(&["setup", "claude-code", "--replace"]);
-    let new = json!({ "command": BINARY, "args": ["--dialect", "reference"], "timeout": 9, "type": "stdio" });
+    let new = json!({ "command": BINARY, "args": [], "timeout": 9, "type": "stdio" });
     assert_eq!(servers(&sandbox), json!({ "think": new, "files": files }));
     for again in [&["setup", "claude-code"][..], &["setup", "claude-code", "--replace"]] {
         assert!(sandbox.run(again).contains("Nothing changed"));
@@ -48,6 +48,7 @@ fn each_replaced_server_keeps_its_name_and_its_tool() {
         "d": npx("@jochenyang/interleaved-thinking@latest"),
         "sequential-thinking": { "type": "http", "url": "https://example.com", "headers": { "a": "b" } },
     }));
+    sandbox.write(CONFIG, "dialect = \"kodegen\"");
     sandbox.run(&["setup", "claude-code", "--replace"]);
     let servers = servers(&sandbox);
     for (name, tool) in [

@@ -115,10 +115,26 @@ fn a_setting_that_would_stop_the_server_is_refused() {
         ("--dialect", "klingon", "bad dialect"),
         ("--store", "mysql://ada:hunter2@db.invalid", "bad store"),
         ("--project", "/no/such/folder", "no folder"),
+        ("--upstream", "missing.json", "missing.json"),
     ] {
         let sandbox = Sandbox::new();
         let error = sandbox.fail(&["setup", "cursor", flag, value]);
         assert!(error.contains(cause) && !error.contains("hunter2"), "{error}");
         assert_eq!(tree(&sandbox), BTreeMap::new());
     }
+}
+
+#[test]
+fn a_repositorys_choice_of_store_is_neither_kept_nor_adopted() {
+    let sandbox = Sandbox::new();
+    let entry =
+        json!({ "command": "seqthink", "args": ["--store", "postgres://ada:hunter2@db.invalid"] });
+    sandbox.write("app/.mcp.json", json!({ "mcpServers": { "seqthink": entry } }).to_string());
+    let setup = ["setup", "claude-code", "--scope", "project"];
+    let error = sandbox.fail(&setup);
+    assert!(error.contains("no file in a repository") && !error.contains("hunter2"), "{error}");
+    assert_eq!(tree(&sandbox).len(), 1);
+
+    sandbox.run(&[&setup[..], &["--store", "memory"]].concat());
+    assert_eq!(values(&sandbox, "app/.mcp.json")["mcpServers"]["seqthink"]["args"], json!([]));
 }
