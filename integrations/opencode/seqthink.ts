@@ -39,7 +39,14 @@ export async function SeqthinkPlugin({ directory, client }: Opencode): Promise<F
           error ? reject(error) : resolve(stdout),
         )
           .stdin?.on("error", () => {})
-          .end(JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...fields }));
+          .end(
+            JSON.stringify({
+              hook_event_name: event,
+              session_id: session,
+              cwd: directory,
+              ...fields,
+            }),
+          );
       });
       const reply: { systemMessage?: string; hookSpecificOutput?: Answer } = JSON.parse(output);
       if (reply.systemMessage) tellUser(reply.systemMessage);
@@ -70,7 +77,10 @@ export async function SeqthinkPlugin({ directory, client }: Opencode): Promise<F
         if (text) system.push(text);
       }
     },
-    async "tool.execute.before"({ sessionID, tool }: Tool, { args }: { args: Fields }): Promise<void> {
+    async "tool.execute.before"(
+      { sessionID, tool }: Tool,
+      { args }: { args: Fields },
+    ): Promise<void> {
       const answer = await ask("PreToolUse", sessionID, { tool_name: tool, tool_input: args });
       if (answer.permissionDecisionReason) throw new Error(answer.permissionDecisionReason);
       if (answer.updatedInput) Object.assign(args, answer.updatedInput);

@@ -12,6 +12,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 MAIN_TASK = "Do the main task."
 SUB_TASK = "Do the delegated task."
 SUMMARY = "<state_snapshot>Some work was done.</state_snapshot>"
+SUMMARY_REQUESTS = [
+    "create a detailed summary of",
+    "Write a handoff document",
+    "Create a handoff summary",
+]
 IDS = itertools.count(1)
 
 
@@ -20,7 +25,7 @@ class Call:
     """A tool call. `tool` is the end of the name that the host lists the tool under."""
 
     tool: str
-    arguments: dict
+    arguments: dict | str
     tokens: int = 10
 
 
@@ -47,8 +52,11 @@ def strings(value):
 
 def listed(request):
     """The tools of a request, as (namespace, name)."""
-    for tool in request.get("tools") or []:
-        inner = tool.get("functionDeclarations") or tool.get("tools") or [tool.get("function", tool)]
+    added = [tool for item in request.get("input", []) for tool in item.get("tools", [])]
+    for tool in (request.get("tools") or []) + added:
+        inner = (
+            tool.get("functionDeclarations") or tool.get("tools") or [tool.get("function", tool)]
+        )
         namespace = tool["name"] if tool.get("type") == "namespace" else None
         yield from ((namespace, it["name"]) for it in inner if "name" in it)
 
@@ -72,15 +80,17 @@ class Model(ThreadingHTTPServer):
     def move(self, request):
         """The next move, with a call's tool resolved. A host's own errands get a summary."""
         text = "\n".join(strings(request))
-        last = "\n".join(strings((request.get("messages") or [None])[-1]))
-        if not any(listed(request)) or "create a detailed summary of" in last:
+        last = "\n".join(strings((request.get("messages") or request.get("input") or [None])[-1]))
+        if not any(listed(request)) or any(it in last for it in SUMMARY_REQUESTS):
             return SUMMARY, None
         agent = self.sub if SUB_TASK in text and MAIN_TASK not in text else self.main
         agent.requests.append(request)
         move = agent.moves.pop(0) if agent.moves else "Done."
         if isinstance(move, str):
             return move, None
-        tools = sorted((it for it in listed(request) if it[1].endswith(move.tool)), key=lambda it: len(it[1]))
+        tools = sorted(
+            (it for it in listed(request) if it[1].endswith(move.tool)), key=lambda it: len(it[1])
+        )
         if not tools:
             return f"No tool ends in {move.tool}: {list(listed(request))}", None
         return Call(tools[0][1], move.arguments, move.tokens), tools[0][0]
@@ -148,6 +158,8 @@ def responses(move, namespace):
     if isinstance(move, Call):
         item = {"type": "function_call", "call_id": f"call_{next(IDS)}", "name": move.tool}
         item |= {"arguments": json.dumps(move.arguments), "namespace": namespace}
+        if isinstance(move.arguments, str):
+            item |= {"type": "custom_tool_call", "input": move.arguments}
     else:
         content = [{"type": "output_text", "text": move}]
         item = {"type": "message", "role": "assistant", "content": content}
@@ -166,7 +178,11 @@ def chat(move, _):
     else:
         delta, reason = {"content": move}, "stop"
     chunk = {"id": f"chat_{next(IDS)}", "object": "chat.completion.chunk", "model": "m"}
-    usage = {"prompt_tokens": tokens(move), "completion_tokens": 1, "total_tokens": tokens(move) + 1}
+    usage = {
+        "prompt_tokens": tokens(move),
+        "completion_tokens": 1,
+        "total_tokens": tokens(move) + 1,
+    }
     yield {**chunk, "choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
     yield {**chunk, "choices": [{"index": 0, "delta": {}, "finish_reason": reason}], "usage": usage}
     yield "[DONE]"
@@ -174,7 +190,9 @@ def chat(move, _):
 
 def gemini(move, _):
     is_call = isinstance(move, Call)
-    part = {"functionCall": {"name": move.tool, "args": move.arguments}} if is_call else {"text": move}
+    part = (
+        {"functionCall": {"name": move.tool, "args": move.arguments}} if is_call else {"text": move}
+    )
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     usage = {"promptTokenCount": tokens(move), "totalTokenCount": tokens(move) + 1}
     yield {"candidates": [candidate], "usageMetadata": usage}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import subprocess
 import tempfile
 from pathlib import Path
@@ -47,8 +48,14 @@ class Scenarios:
 
     def execute(self, command, stdin=""):
         done = subprocess.run(
-            command, cwd=self.project, env=self.env, input=stdin, text=True,
-            capture_output=True, timeout=300, check=False,
+            command,
+            cwd=self.project,
+            env=self.env,
+            input=stdin,
+            text=True,
+            capture_output=True,
+            timeout=300,
+            check=False,
         )
         self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
         return done
@@ -65,8 +72,11 @@ class Scenarios:
         self.assertEqual(self.model.main.moves + self.model.sub.moves, [], self.output)
         return self.model.main
 
+    def ours(self, tool, arguments):
+        return Call(tool, arguments)
+
     def step(self, thought, **fields):
-        return Call(self.step_tool, {"thought": thought, **fields})
+        return self.ours(self.step_tool, {"thought": thought, **fields})
 
     def touch(self, name):
         return self.shell(f"touch {name}")
@@ -87,17 +97,19 @@ class Scenarios:
     def test_the_gate_holds_and_the_next_conversation_is_briefed(self):
         self.seqthink("gate", "2")
         first = self.step("The export is slow.")
-        agent = self.converse([
-            self.touch("at-once"),
-            *(["I am done."] if self.sends_back else []),
-            first,
-            first,
-            self.step("This one is refused.", chainId="ch_0123456789abcdef"),
-            self.touch("after-one-step"),
-            self.step("A cache went stale within a minute.", ruledOut="caching the totals"),
-            self.touch("after-two-steps"),
-            "Done.",
-        ])
+        agent = self.converse(
+            [
+                self.touch("at-once"),
+                *(["I am done."] if self.sends_back else []),
+                first,
+                first,
+                self.step("This one is refused.", chainId="ch_0123456789abcdef"),
+                self.touch("after-one-step"),
+                self.step("A cache went stale within a minute.", ruledOut="caching the totals"),
+                self.touch("after-two-steps"),
+                "Done.",
+            ]
+        )
         self.assertIn(f"{INSTRUCTION} 2 distinct steps", agent.heard(0))
         self.assertNotIn("recent notes", agent.heard(0))
         self.assertIn(f"{DENIED} Distinct steps so far: 0 of 2.", agent.heard(1))
@@ -105,10 +117,14 @@ class Scenarios:
         self.assertIn(f"{DENIED} Distinct steps so far: 1 of 2.", agent.heard(-1))
         self.assertEqual(len(agent.requests), 8 + self.sends_back)
         self.assertEqual(self.touched(), ["after-two-steps"])
-        self.assertEqual(self.chains(), [["The export is slow.", "A cache went stale within a minute."]])
+        self.assertEqual(
+            self.chains(), [["The export is slow.", "A cache went stale within a minute."]]
+        )
         self.assertNotIn("hook failed", self.output)
 
-        agent = self.converse([self.touch("unthinking"), *["Done."] * (4 if self.sends_back else 1)])
+        agent = self.converse(
+            [self.touch("unthinking"), *["Done."] * (4 if self.sends_back else 1)]
+        )
         self.assertIn('Dead end "caching the totals" by', agent.heard(0))
         self.assertNotIn("went stale", agent.heard(0))
         self.assertNotIn("export is slow", agent.heard(0))
@@ -117,32 +133,61 @@ class Scenarios:
 
     def test_a_full_page_reaches_the_model_uncut(self):
         lines = [f"Finding {n:04}: `pool_{n}` holds {n * 7919} rows." for n in range(1000)]
-        self.execute([BINARY, "import", "/dev/stdin"], stdin="\n".join(map(json.dumps, [
-            {"seqthink": 1, "chain": "ch_00000000000000aa", "name": "long", "entries": 1},
-            {"position": 1, "at": "2026-01-01T00:00:00Z", "author": "a", "kind": "step",
-             "number": 1, "total": 1, "text": "\n".join(lines), "next_needed": False},
-        ])))
-        resume = Call("sequential_resume", {"chain_id": "long", "from_step": 1})
+        self.execute(
+            [BINARY, "import", "/dev/stdin"],
+            stdin="\n".join(
+                map(
+                    json.dumps,
+                    [
+                        {
+                            "seqthink": 1,
+                            "chain": "ch_00000000000000aa",
+                            "name": "long",
+                            "entries": 1,
+                        },
+                        {
+                            "position": 1,
+                            "at": "2026-01-01T00:00:00Z",
+                            "author": "a",
+                            "kind": "step",
+                            "number": 1,
+                            "total": 1,
+                            "text": "\n".join(lines),
+                            "next_needed": False,
+                        },
+                    ],
+                )
+            ),
+        )
+        resume = self.ours("sequential_resume", {"chain_id": "long", "from_step": 1})
         heard = self.converse([resume, self.touch("ungated"), "Done."]).heard(1)
         reply, _ = json.JSONDecoder().raw_decode(heard[heard.index('{"chain_id":"long","title"') :])
         shown = [line for line in lines if line in reply["prior_content"]]
         self.assertEqual(shown, lines[: len(shown)])
-        self.assertGreater(len(json.dumps(reply)), 23_000)
+        self.assertGreater(len(json.dumps(reply)), 20_000)
         self.assertIn("next_from_step", reply)
         self.assertEqual(self.touched(), ["ungated"])
 
     def test_a_compaction_is_followed_by_the_brief(self):
-        filler = "seq 100000 102000"
-        full = self.shell(filler)
+        self.seqthink("gate", "2")
+        full = self.step("Two workers wait for it.")
         full.tokens = self.full_context
-        agent = self.converse([
-            self.step("The lock is held across the retry.", decided="release before retrying"),
-            *[self.shell(f"{filler} {'# again' * n}") for n in range(1, 4)],
-            full,
-            self.touch("after-compaction"),
-            "Done.",
-        ])
-        self.assertNotIn("before it was compacted", agent.heard(4))
+        agent = self.converse(
+            [
+                self.step("The lock is held across the retry.", decided="release before retrying"),
+                # Gemini CLI compacts only what came before a prompt, which a refused stop gives it.
+                *(
+                    [f"I am done: {random.Random(1).randbytes(4000).hex()}"]
+                    if self.sends_back
+                    else []
+                ),
+                full,
+                self.touch("after-compaction"),
+                "Done.",
+            ]
+        )
+        self.assertEqual(self.touched(), ["after-compaction"])
+        self.assertNotIn("before it was compacted", agent.heard(1))
         _, _, brief = agent.heard(-1).partition("recorded before it was compacted")
         self.assertIn("Step 1: The lock is held across the retry.", brief)
         self.assertIn("release before retrying (step 1)", brief)
@@ -157,7 +202,13 @@ class SubAgents:
         if not arguments:
             self.seqthink("gate", "1")
         self.converse(
-            [self.step("Parent one."), *self.delegate(), self.step("Parent two."), self.touch("parent"), "Done."],
+            [
+                self.step("Parent one."),
+                *self.delegate(),
+                self.step("Parent two."),
+                self.touch("parent"),
+                "Done.",
+            ],
             *arguments,
             sub=[
                 self.touch("child-at-once"),

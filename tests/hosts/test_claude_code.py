@@ -6,13 +6,14 @@ from scenarios import Scenarios, SubAgents, program
 
 class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
     name = "claude-code"
-    full_context = 190_000
+    full_context = 175_000
 
     def configure(self):
         self.env |= {
             "ANTHROPIC_BASE_URL": self.model.url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_AUTO_COMPACT_WINDOW": "200000",
             "DISABLE_AUTOUPDATER": "1",
             "DISABLE_TELEMETRY": "1",
         }
@@ -20,7 +21,15 @@ class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
 
     def command(self, *arguments):
         claude = program("@anthropic-ai/claude-code-linux-*/claude")
-        return [claude, "--model", "claude-sonnet-4-5", "--allowedTools", self.allowed, "-p", *arguments]
+        return [
+            claude,
+            "--model",
+            "claude-sonnet-4-5",
+            "--allowedTools",
+            self.allowed,
+            "-p",
+            *arguments,
+        ]
 
     def shell(self, command):
         return Call("Bash", {"command": command})

@@ -1,3 +1,4 @@
+import json
 import unittest
 
 from model import SUB_TASK, Call
@@ -27,7 +28,12 @@ class Codex(Scenarios, SubAgents, unittest.TestCase):
 
     def command(self, *arguments):
         # The flag stands in for the user, who trusts the hooks in an interactive session.
-        flags = ["--skip-git-repo-check", "--dangerously-bypass-hook-trust", "--sandbox", "workspace-write"]
+        flags = [
+            "--skip-git-repo-check",
+            "--dangerously-bypass-hook-trust",
+            "--sandbox",
+            "workspace-write",
+        ]
         return [program("@openai/codex-linux-*/vendor/*/bin/codex"), "exec", *flags, *arguments]
 
     def shell(self, command):
@@ -37,3 +43,20 @@ class Codex(Scenarios, SubAgents, unittest.TestCase):
         wait = self.shell("until test -e child; do sleep 0.1; done")
         wait.arguments["yield_time_ms"] = 30_000
         return [Call("spawn_agent", {"message": SUB_TASK}), wait]
+
+
+class CodexCodeMode(Scenarios, unittest.TestCase):
+    """OpenAI's own models call every tool from a script."""
+
+    name = "codex"
+    configure = Codex.configure
+
+    def command(self, *arguments):
+        return Codex.command(self, "--model", "gpt-6-sol", *arguments)
+
+    def ours(self, tool, arguments):
+        call = f"tools.mcp__seqthink__{tool}({json.dumps(arguments)})"
+        return Call("exec", f"text((await {call}).content[0].text)")
+
+    def shell(self, command):
+        return Call("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))")

@@ -11,15 +11,39 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
     full_context = 190_000
 
     def configure(self):
-        model = {"id": "m", "contextWindow": 200_000, "maxTokens": 4_000, "compat": {"supportsDeveloperRole": True}}
-        provider = {"baseUrl": f"{self.model.url}/v1", "apiKey": "dummy", "api": "openai-completions"}
-        self.write(".omp/agent/models.yml", {"providers": {"mock": {**provider, "models": [model]}}})
-        self.write(".omp/agent/config.yml", {
-            "disabledProviders": ["ollama", "llama.cpp", "lm-studio", "amazon-bedrock", "google-vertex"],
-            "startup": {"checkUpdate": False},
-            "async": {"enabled": False},
-            "compaction": {"keepRecentTokens": 100},
-        })
+        model = {"id": "m", "contextWindow": 200_000, "maxTokens": 4_000}
+        provider = {
+            "baseUrl": f"{self.model.url}/v1",
+            "apiKey": "dummy",
+            "api": "openai-completions",
+        }
+        self.write(
+            ".omp/agent/models.yml",
+            {
+                "providers": {
+                    "mock": {
+                        **provider,
+                        "compat": {"supportsDeveloperRole": True},
+                        "models": [model],
+                    }
+                }
+            },
+        )
+        self.write(
+            ".omp/agent/config.yml",
+            {
+                "disabledProviders": [
+                    "ollama",
+                    "llama.cpp",
+                    "lm-studio",
+                    "amazon-bedrock",
+                    "google-vertex",
+                ],
+                "startup": {"checkUpdate": False},
+                "async": {"enabled": False},
+                "compaction": {"keepRecentTokens": 100, "asyncEnabled": False},
+            },
+        )
         self.env["DO_NOT_TRACK"] = "1"
 
     def command(self, *arguments):
@@ -38,10 +62,18 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
 
     def test_the_flag_gives_three_thoughts_kept_in_memory(self):
         self.env["SEQTHINK_STORE"] = "memory"
-        steps = [self.step(f"Part {n}.", thoughtNumber=n, totalThoughts=3, nextThoughtNeeded=n < 3) for n in [1, 2, 3]]
+        steps = [
+            self.step(f"Part {n}.", thoughtNumber=n, totalThoughts=3, nextThoughtNeeded=n < 3)
+            for n in [1, 2, 3]
+        ]
         search = Call("sequential_search", {"query": "part"})
         conclude = Call("sequential_conclude", {"conclusion": "It is 4."})
-        agent = self.converse([steps[0], "4", steps[1], "4", steps[2], conclude, search, "4"], "--seq-thoughts", "3", "Calc.")
+        agent = self.converse(
+            [steps[0], "4", steps[1], "4", steps[2], conclude, search, "4"],
+            "--seq-thoughts",
+            "3",
+            "Calc.",
+        )
         roles = [it["role"] for it in agent.requests[0]["messages"] if INSTRUCTION in str(it)]
         self.assertEqual(roles, ["developer"])
         self.assertEqual(len(agent.requests), 8)
@@ -51,7 +83,21 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
 
     def test_the_command_blocks_bash_for_each_prompt(self):
         steps = [self.step(f"Part {n}.") for n in range(5)]
-        moves = [self.shell("ls"), *steps, self.touch("first"), "Done.", self.touch("second"), *["Done."] * 4]
-        agent = self.converse([*moves, self.touch("third"), "Done."], "/seqthink 5", "Run ls", "Again", "/seqthink 0", "And again")
+        moves = [
+            self.shell("ls"),
+            *steps,
+            self.touch("first"),
+            "Done.",
+            self.touch("second"),
+            *["Done."] * 4,
+        ]
+        agent = self.converse(
+            [*moves, self.touch("third"), "Done."],
+            "/seqthink 5",
+            "Run ls",
+            "Again",
+            "/seqthink 0",
+            "And again",
+        )
         self.assertIn(f"{DENIED} Distinct steps so far: 0 of 5.", agent.heard(1))
         self.assertEqual(self.touched(), ["first", "third"])

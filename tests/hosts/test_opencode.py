@@ -28,4 +28,8 @@ class Opencode(Scenarios, SubAgents, unittest.TestCase):
         return Call("bash", {"command": command, "description": "Run it"})
 
     def delegate(self):
-        return [Call("task", {"description": "Delegate", "prompt": SUB_TASK, "subagent_type": "general"})]
+        return [
+            Call(
+                "task", {"description": "Delegate", "prompt": SUB_TASK, "subagent_type": "general"}
+            )
+        ]

@@ -28,7 +28,8 @@ export interface HookReply {
 
 /** `thoughts` outranks the variable and the project's setting. */
 export async function hook(event: Fields, thoughts?: string): Promise<HookReply> {
-  const env = thoughts === undefined ? process.env : { ...process.env, SEQTHINK_THOUGHTS: thoughts };
+  const env =
+    thoughts === undefined ? process.env : { ...process.env, SEQTHINK_THOUGHTS: thoughts };
   const output = await new Promise<string>((resolve, reject) => {
     execFile(binary, ["hook", "omp"], { env, timeout: TIMEOUT_MILLIS }, (error, stdout) =>
       error ? reject(error) : resolve(stdout),
@@ -60,7 +61,8 @@ async function start(folder: string): Promise<Request> {
     child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const fail = (cause: unknown): void => {
     servers.delete(folder);
-    for (const settle of waiting.values()) settle({ error: { message: `seqthink ended: ${cause}` } });
+    for (const settle of waiting.values())
+      settle({ error: { message: `seqthink ended: ${cause}` } });
   };
   child.on("error", fail).on("close", (code, signal) => fail(complaint || (signal ?? code)));
   child.stdin.on("error", () => {});

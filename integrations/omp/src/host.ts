@@ -10,10 +10,10 @@ export interface Context {
 }
 
 export interface Message {
-  customType: string;
-  content: string;
-  display: boolean;
-  attribution: "agent";
+  role: string;
+  timestamp: number;
+  customType?: string;
+  content?: unknown;
 }
 
 export interface ToolSpec {
@@ -32,7 +32,13 @@ interface Tool extends ToolSpec {
   loadMode: "essential";
   approval: "read";
   strict: false;
-  execute(id: string, input: Fields, signal: unknown, onUpdate: unknown, context: Context): Promise<ToolResult>;
+  execute(
+    id: string,
+    input: Fields,
+    signal: unknown,
+    onUpdate: unknown,
+    context: Context,
+  ): Promise<ToolResult>;
 }
 
 interface Events {
@@ -40,15 +46,20 @@ interface Events {
   agent_end: { willContinue?: boolean };
   tool_call: { toolName: string; input: Fields };
   tool_result: ToolResult & { toolName: string; input: Fields };
-  message_end: { message: { role: string; stopReason?: string; content: { type: string }[] } };
-  session_compact: unknown;
+  session_stop: unknown;
+  context: { messages: Message[] };
 }
 
 export interface Omp {
-  on<Name extends keyof Events>(name: Name, handler: (event: Events[Name], context: Context) => unknown): void;
+  on<Name extends keyof Events>(
+    name: Name,
+    handler: (event: Events[Name], context: Context) => unknown,
+  ): void;
   registerTool(tool: Tool): void;
   registerFlag(name: string, flag: { type: "string"; description: string }): void;
   getFlag(name: string): string | boolean | undefined;
-  registerCommand(name: string, command: { description: string; handler(words: string, context: Context): Promise<void> }): void;
-  sendMessage(message: Message, options?: { deliverAs: "followUp"; triggerTurn: true }): void;
+  registerCommand(
+    name: string,
+    command: { description: string; handler(words: string, context: Context): Promise<void> },
+  ): void;
 }

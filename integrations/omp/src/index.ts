@@ -4,6 +4,7 @@ import { callTool, type HookReply, hook } from "./binary.ts";
 import type { Context, Fields, Message, Omp } from "./host.ts";
 
 const FLAG = "seq-thoughts";
+const CUSTOM_TYPE = "seqthink";
 
 /** From the flag or the command. OMP runs the factory again for a sub-agent, with no flags. */
 let thoughts: string | undefined;
@@ -28,13 +29,15 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
     });
   }
 
-  const description = "Require N sequential thoughts for each prompt before other tools; 0 turns it off";
+  const description =
+    "Require N sequential thoughts for each prompt before other tools; 0 turns it off";
   omp.registerFlag(FLAG, { type: "string", description });
   omp.registerCommand("seqthink", {
     description,
     async handler(words, context) {
       const number = words.trim();
-      if (!/^\d+$/.test(number)) return tellUser(context, "Usage: /seqthink N (0 turns the gate off)");
+      if (!/^\d+$/.test(number))
+        return tellUser(context, "Usage: /seqthink N (0 turns the gate off)");
       thoughts = number;
       tellUser(context, `seqthink: thoughts required for each prompt: ${number}`, "info");
     },
@@ -42,24 +45,34 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
 
   async function ask(context: Context, event: string, fields: Fields = {}): Promise<HookReply> {
     thoughts ??= omp.getFlag(FLAG)?.toString();
-    const common = { hook_event_name: event, session_id: context.sessionManager.getSessionId(), cwd: context.cwd };
+    const common = {
+      hook_event_name: event,
+      session_id: context.sessionManager.getSessionId(),
+      cwd: context.cwd,
+    };
     const reply = await hook({ ...common, ...fields }, thoughts).catch(
-      (error): HookReply => ({ systemMessage: `seqthink: the hook failed, so the agent goes ahead: ${error}` }),
+      (error): HookReply => ({
+        systemMessage: `seqthink: the hook failed, so the agent goes ahead: ${error}`,
+      }),
     );
     if (reply.systemMessage) tellUser(context, reply.systemMessage);
     return reply;
   }
 
-  // OMP announces a start again after each continuation, so a prompt lasts until the agent settles.
+  // OMP announces a start again after each continuation. So a prompt lasts until the main agent
+  // settles, or a sub-agent yields.
   let isInPrompt = false;
-  omp.on("agent_end", ({ willContinue }) => {
-    if (!willContinue) isInPrompt = false;
+  omp.on("agent_end", ({ willContinue }, context) => {
+    if (!willContinue && !isSubAgent(context)) isInPrompt = false;
   });
   omp.on("before_agent_start", async (_event, context) => {
-    if (isInPrompt) return;
+    if (isInPrompt) {
+      // A sub-agent has no `session_stop`, but OMP starts it again if it stops without yielding.
+      const { reason } = isSubAgent(context) ? await ask(context, "Stop") : {};
+      return reason ? { message: message(reason) } : undefined;
+    }
     isInPrompt = true;
-    const isFresh = context.sessionManager.getEntries().every(({ type }) => type !== "message");
-    const start = isFresh ? await ask(context, "SessionStart") : {};
+    const start = hasEntry(context, "message") ? {} : await ask(context, "SessionStart");
     const replies = [start, await ask(context, "UserPromptSubmit")];
     const texts = replies.flatMap((reply) => reply.hookSpecificOutput?.additionalContext ?? []);
     return texts.length > 0 ? { message: message(texts.join("\n\n")) } : undefined;
@@ -71,29 +84,51 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
     return reason ? { block: true, reason } : undefined;
   });
   omp.on("tool_result", async ({ toolName, input, content, isError }, context) => {
+    if (toolName === "yield" && !isError) isInPrompt = false;
     if (!/sequential|interleaved/.test(toolName)) return;
     const fields = { tool_name: toolName, tool_input: input, tool_response: { content, isError } };
     await ask(context, "PostToolUse", fields);
   });
 
-  // Unlike `session_stop`, this fires in sub-agents too.
-  omp.on("message_end", async ({ message: { role, stopReason, content } }, context) => {
-    if (role !== "assistant" || stopReason !== "stop") return;
-    if (content.some(({ type }) => type === "toolCall")) return;
+  omp.on("session_stop", async (_event, context) => {
     const { reason } = await ask(context, "Stop");
-    if (reason) omp.sendMessage(message(reason), { deliverAs: "followUp", triggerTurn: true });
+    return reason ? { decision: "block", reason } : undefined;
   });
-
-  omp.on("session_compact", async (_event, context) => {
-    const reply = await ask(context, "SessionStart", { source: "compact" });
-    const brief = reply.hookSpecificOutput?.additionalContext;
-    if (brief) omp.sendMessage(message(brief));
+  // A message sent after a compaction would interrupt the next tool, so the brief is put behind
+  // the summary at each model call instead.
+  let compacted: { at?: number; brief?: string } = {};
+  omp.on("context", async ({ messages }, context) => {
+    const summary = messages.findLast(({ role }) => role === "compactionSummary");
+    if (summary && summary.timestamp !== compacted.at) {
+      const reply = await ask(context, "SessionStart", { source: "compact" });
+      compacted = { at: summary.timestamp, brief: reply.hookSpecificOutput?.additionalContext };
+    }
+    const shown = messages.flatMap((entry) => {
+      if (entry.customType === CUSTOM_TYPE) return fromDeveloper(entry, entry.content);
+      return entry === summary && compacted.brief
+        ? [entry, fromDeveloper(entry, compacted.brief)]
+        : entry;
+    });
+    return { messages: shown };
   });
 }
 
-/** OMP sends an agent's custom message in the developer role. */
-function message(content: string): Message {
-  return { customType: "seqthink", content, display: false, attribution: "agent" };
+function hasEntry(context: Context, type: string): boolean {
+  return context.sessionManager.getEntries().some((entry) => entry.type === type);
+}
+
+/** A parent session is no sign of one: a fork has one too, and a sub-agent in memory has none. */
+function isSubAgent(context: Context): boolean {
+  return hasEntry(context, "session_init");
+}
+
+function message(content: string): Fields {
+  return { customType: CUSTOM_TYPE, content, display: false, attribution: "agent" };
+}
+
+/** Left as a custom message, it would reach some model APIs as the user's. */
+function fromDeveloper({ timestamp }: Message, content: unknown): Message {
+  return { role: "developer", content, timestamp };
 }
 
 function tellUser(context: Context, text: string, level: "info" | "warning" = "warning"): void {

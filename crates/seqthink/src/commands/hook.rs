@@ -3,10 +3,10 @@
 use std::io::{IsTerminal, Read};
 
 use anyhow::{Context, Result, bail, ensure};
+use seqthink_core::dialect;
 use serde_json::Value;
 
 use crate::hosts::{self, Host, HostName, Reply};
-use crate::mcp::wire;
 use crate::settings::Settings;
 use crate::terminal;
 
@@ -60,5 +60,5 @@ fn payload() -> Result<Value> {
         "the event is over the limit of {} MiB",
         EVENT_BYTES >> 20
     );
-    wire::parse(&bytes).ok().context("the event is not valid JSON")
+    dialect::read_json(&bytes).context("the event is not valid JSON")
 }

@@ -4,10 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use rmcp::model::JsonObject;
+use seqthink_core::dialect;
 use seqthink_core::model::Digest;
 use serde_json::Value;
-
-use crate::mcp::wire;
 
 pub struct Event {
     pub conversation: String,
@@ -90,7 +89,7 @@ impl ToolUse {
     pub fn take(payload: &mut Value) -> Result<Self> {
         let name = text(payload, "tool_name").context("the event has no tool_name")?;
         // Some tools take plain text, which is nothing to us.
-        let input = wire::arguments(take(payload, "tool_input")).ok().flatten();
+        let input = dialect::arguments(take(payload, "tool_input")).ok().flatten();
         Ok(Self { name, input: input.unwrap_or_default() })
     }
 }

@@ -81,9 +81,12 @@ impl Memo {
         self.locked(&self.path("jsonl"), options, |file| file.write_all(line.as_bytes()))
     }
 
-    pub fn written(&self) -> Result<Vec<Written>> {
-        let lines = system::read_text(&self.path("jsonl"))?.unwrap_or_default();
-        Ok(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+    pub fn written(&self) -> Vec<Written> {
+        let lines = std::fs::read(self.path("jsonl")).unwrap_or_default();
+        lines
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect()
     }
 
     /// Removes the files of conversations long silent, looking once a day at most.

@@ -169,12 +169,12 @@ impl Hook<'_> {
     fn compacted(&mut self) -> Result<()> {
         let instruction = self.memo.update(|state| state.gate.instruction(&self.policy))?;
         self.reply.context.extend(instruction);
-        self.brief(&self.memo.written()?)
+        self.brief(&self.memo.written())
     }
 
     fn brief_if_due(&mut self) -> Result<()> {
         let is_due = self.memo.update(|state| std::mem::take(&mut state.is_brief_due))?;
-        if is_due { self.brief(&self.memo.written()?) } else { Ok(()) }
+        if is_due { self.brief(&self.memo.written()) } else { Ok(()) }
     }
 
     /// The brief of what the agent wrote; failing that, the notes for a fresh start.
