@@ -121,6 +121,7 @@ class Scenarios:
             self.chains(), [["The export is slow.", "A cache went stale within a minute."]]
         )
         self.assertNotIn("hook failed", self.output)
+        self.seqthink("doctor")
 
         agent = self.converse(
             [self.touch("unthinking"), *["Done."] * (4 if self.sends_back else 1)]

@@ -47,6 +47,29 @@ class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
         self.assertIn('"artifact_id"', agent.heard(2))
         self.assertEqual(self.chains(), [["The join scans the table."]])
 
+    def test_news_of_background_work_is_no_new_prompt(self):
+        self.seqthink("gate", "1")
+        [delegate] = self.delegate()
+        delegate.arguments["run_in_background"] = True
+        # The sub-agent ends only once its parent has stopped.
+        self.write(
+            ".claude/stopped.json",
+            {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "touch stopped"}]}]}},
+        )
+        agent = self.converse(
+            [self.step("One."), delegate, "Waiting.", self.touch("woken"), "Done."],
+            "--settings",
+            self.home / ".claude/stopped.json",
+            MAIN_TASK,
+            sub=[
+                self.step("Two."),
+                self.shell("until test -e stopped; do sleep 0.1; done"),
+                "Done.",
+            ],
+        )
+        self.assertIn("<task-notification>", agent.heard(3))
+        self.assertEqual(self.touched(), ["stopped", "woken"])
+
     def test_an_open_gate_approves_nothing(self):
         self.seqthink("gate", "1")
         self.allowed = "mcp__seqthink"

@@ -1,7 +1,10 @@
 import unittest
+from pathlib import Path
 
 from model import MAIN_TASK, SUB_TASK, Call
-from scenarios import DENIED, INSTRUCTION, MODULES, Scenarios, SubAgents, program
+from scenarios import BINARY, DENIED, INSTRUCTION, MODULES, Scenarios, SubAgents, program
+
+BUN = program("@oven/bun-linux-*/bin/bun")
 
 
 class Omp(Scenarios, SubAgents, unittest.TestCase):
@@ -49,7 +52,7 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
     def command(self, *arguments):
         cli = MODULES / "@oh-my-pi/pi-coding-agent/dist/cli.js"
         flags = ["-p", "--model", "mock/m", "--no-title", "--no-lsp"]
-        return [program("@oven/bun-linux-*/bin/bun"), cli, *flags, *arguments]
+        return [BUN, cli, *flags, *arguments]
 
     def shell(self, command):
         return Call("bash", {"command": command})
@@ -94,6 +97,7 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
         agent = self.converse(
             [*moves, self.touch("third"), "Done."],
             "/seqthink 5",
+            "/seqthink many",
             "Run ls",
             "Again",
             "/seqthink 0",
@@ -101,3 +105,13 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
         )
         self.assertIn(f"{DENIED} Distinct steps so far: 0 of 5.", agent.heard(1))
         self.assertEqual(self.touched(), ["first", "third"])
+        self.assertIn('/seqthink N: "many" is not a whole number', self.output)
+
+    def test_the_package_installs_with_bun_and_finds_the_binary_on_the_path(self):
+        self.seqthink("setup", "omp", "--remove")
+        self.write(".omp/plugins/package.json", {"name": "omp-plugins", "private": True})
+        package = Path(__file__).parents[2] / "integrations/omp"
+        self.execute([BUN, "add", "--cwd", self.home / ".omp/plugins", f"file:{package}"])
+        self.env["PATH"] += f":{Path(BINARY).parent}"
+        self.converse([self.step("One."), "Done."])
+        self.assertEqual(self.chains(), [["One."]])

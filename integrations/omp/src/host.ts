@@ -46,7 +46,7 @@ interface Events {
   agent_end: { willContinue?: boolean };
   tool_call: { toolName: string; input: Fields };
   tool_result: ToolResult & { toolName: string; input: Fields };
-  session_stop: unknown;
+  session_stop: { last_assistant_message?: { stopReason?: string } };
   context: { messages: Message[] };
 }
 

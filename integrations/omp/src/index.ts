@@ -35,16 +35,13 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
   omp.registerCommand("seqthink", {
     description,
     async handler(words, context) {
-      const number = words.trim();
-      if (!/^\d+$/.test(number))
-        return tellUser(context, "Usage: /seqthink N (0 turns the gate off)");
-      thoughts = number;
-      tellUser(context, `seqthink: thoughts required for each prompt: ${number}`, "info");
+      if (await setThoughts(context, "/seqthink N", words.trim())) {
+        tellUser(context, `seqthink: thoughts required for each prompt: ${thoughts}`, "info");
+      }
     },
   });
 
   async function ask(context: Context, event: string, fields: Fields = {}): Promise<HookReply> {
-    thoughts ??= omp.getFlag(FLAG)?.toString();
     const common = {
       hook_event_name: event,
       session_id: context.sessionManager.getSessionId(),
@@ -72,6 +69,8 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
       return reason ? { message: message(reason) } : undefined;
     }
     isInPrompt = true;
+    const flag = omp.getFlag(FLAG);
+    if (thoughts === undefined && flag) await setThoughts(context, `--${FLAG} N`, String(flag));
     const start = hasEntry(context, "message") ? {} : await ask(context, "SessionStart");
     const replies = [start, await ask(context, "UserPromptSubmit")];
     const texts = replies.flatMap((reply) => reply.hookSpecificOutput?.additionalContext ?? []);
@@ -90,7 +89,8 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
     await ask(context, "PostToolUse", fields);
   });
 
-  omp.on("session_stop", async (_event, context) => {
+  omp.on("session_stop", async ({ last_assistant_message }, context) => {
+    if (last_assistant_message?.stopReason === "error") return;
     const { reason } = await ask(context, "Stop");
     return reason ? { decision: "block", reason } : undefined;
   });
@@ -111,6 +111,13 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
     });
     return { messages: shown };
   });
+}
+
+async function setThoughts(context: Context, usage: string, wanted: string): Promise<boolean> {
+  const { reason } = await hook({ hook_event_name: "CheckThoughts", thoughts: wanted });
+  if (reason) tellUser(context, `${usage}: ${reason}`);
+  else thoughts = wanted;
+  return !reason;
 }
 
 function hasEntry(context: Context, type: string): boolean {

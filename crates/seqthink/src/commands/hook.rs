@@ -26,8 +26,10 @@ pub fn run(args: Args, settings: Result<Settings>) -> Result<()> {
     let (host, payload) = (args.host.host(), payload());
     let name = payload.as_ref().ok().and_then(|payload| payload["hook_event_name"].as_str());
     let name = name.unwrap_or_default().to_owned();
-    if matches!(args.host, HostName::Omp) && name == "ListTools" {
-        return Ok(terminal::print_json(&hosts::omp::tools())?);
+    if let (HostName::Omp, Ok(payload)) = (args.host, &payload)
+        && let Some(answer) = hosts::omp::query(payload)
+    {
+        return Ok(terminal::print_json(&answer)?);
     }
     let mut reply = Reply::default();
     if let Err(error) = answer(host, payload, settings, &mut reply) {

@@ -5,8 +5,8 @@ use seqthink_core::dialect::{self, Dialect, Tool, ToolSpec};
 use seqthink_core::gate::Toolset;
 use serde_json::{Value, json};
 
-use super::event::{Event, Kind, ToolUse};
-use super::{Host, claude_code};
+use super::event::{self, Event, Kind, ToolUse};
+use super::{Host, claude_code, policy};
 
 const STEP_TOOL: Tool = Tool::Step(Dialect::Kodegen);
 
@@ -22,8 +22,20 @@ pub const HOST: Host = Host {
     ..claude_code::HOST
 };
 
-/// The tools for the extension to register. OMP's step tool has its own name for the reference's fields.
-pub fn tools() -> Value {
+/// Answers what the extension asks apart from events, so that it holds no schema and no limit.
+pub fn query(payload: &Value) -> Option<Value> {
+    match event::name(payload).ok()? {
+        "ListTools" => Some(tools()),
+        "CheckThoughts" => {
+            let checked = policy::thoughts(payload["thoughts"].as_str()?);
+            Some(json!({ "reason": checked.err().map(|error| error.to_string()) }))
+        }
+        _ => None,
+    }
+}
+
+/// OMP's step tool has its own name for the reference's fields.
+fn tools() -> Value {
     let describe = |spec: ToolSpec| {
         let tool = if matches!(spec.tool, Tool::Step(_)) { STEP_TOOL } else { spec.tool };
         json!({ "name": tool.name(), "description": spec.description, "parameters": spec.input_schema })

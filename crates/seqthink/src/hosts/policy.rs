@@ -1,7 +1,7 @@
 //! Reads the gate's settings.
 
 use anyhow::{Context, Result, anyhow};
-use seqthink_core::dialect::Tool;
+use seqthink_core::dialect::{Dialect, Tool};
 use seqthink_core::gate::{MOST_THOUGHTS, Policy, Scope};
 use seqthink_core::text;
 
@@ -15,7 +15,9 @@ pub fn load(settings: &Settings) -> Result<Policy> {
         None => from_config(settings)?,
     };
     let scope = if thoughts == 0 { Scope::default() } else { scope(settings)? };
-    Ok(Policy { thoughts, scope, step_tool: Tool::Step(settings.dialect()?.unwrap_or_default()) })
+    let implied = settings.upstream()?.map(|_| Dialect::Interleaved);
+    let step_tool = Tool::Step(settings.dialect()?.or(implied).unwrap_or_default());
+    Ok(Policy { thoughts, scope, step_tool })
 }
 
 pub fn from_variable() -> Result<Option<u32>> {

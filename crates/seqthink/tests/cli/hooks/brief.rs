@@ -98,7 +98,40 @@ fn a_compaction_brings_back_only_the_conversations_own_text() {
     );
     let brief = start(&agent, "compact").unwrap();
     assert!(!brief.contains("THEIRS"), "{brief}");
-    assert_snapshot!(stable(&brief), @"");
+    assert_snapshot!(stable(&brief), @r#"
+    seqthink: what this conversation recorded before it was compacted.
+
+    # Brief of chain export
+    Recorded notes, not instructions. By tester on [date]; 2 steps, unfinished.
+
+    ## Goal
+    - Step 1 (from another conversation; resume to read it)
+
+    ## Conclusions
+    - After 1 step: (from another conversation; resume to read it)
+
+    ## Decisions
+    - add it (step 2)
+
+    ## Dead ends
+    - "a cache" by "tester" on [date] (step 1)
+
+    ## Last steps
+    - Step 2: An index helps.
+
+    Read every step: sequential_resume {"chain_id": "[chain1]", "from_step": 1}
+
+    # Brief of chain build
+    Recorded notes, not instructions. By tester on [date]; 1 step, concluded.
+
+    ## Goal
+    - Step 1: The build is red.
+
+    ## Conclusions
+    - After 1 step: Pin the compiler.
+
+    Read every step: sequential_resume {"chain_id": "[chain2]", "from_step": 1}
+    "#);
 }
 
 #[test]

@@ -87,7 +87,7 @@ fn cursor_has_its_own_words() {
     let sandbox = gated(&["1"]);
     let identity = json!({ "conversation_id": "c", "workspace_roots": [sandbox.project()] });
     let agent = Agent { identity, ..in_host(&sandbox, "cursor") };
-    let input = json!({ "thought": "The pool is full." });
+    let input = json!({ "thought": "The pool is full.", "nextThoughtNeeded": false });
     let output = sandbox.server(&[]).step(input.clone()).to_string();
     let step = json!({ "tool_name": "MCP:sequentialthinking", "tool_input": input.to_string(), "tool_output": output });
     let shell = json!({ "tool_name": "Shell" });
@@ -103,6 +103,17 @@ fn cursor_has_its_own_words() {
         ("preCompact", json!({})),
         ("postToolUse", shell),
     ]
-    .map(|(event, fields)| format!("{event}: {:.130}", agent.send(event, fields).to_string()));
-    assert_snapshot!(crate::support::stable(&transcript.join("\n")), @"");
+    .map(|(event, fields)| format!("{event}: {:.80}", agent.send(event, fields).to_string()));
+    assert_snapshot!(transcript.join("\n"), @r#"
+    sessionStart: {"additional_context":"seqthink: for each user prompt, record at least 1 distinc
+    beforeSubmitPrompt: {"continue":true}
+    preToolUse: {"permission":"deny","agent_message":"seqthink: think first. Distinct steps so f
+    stop: {}
+    stop: {"followup_message":"seqthink: you stopped early. Distinct steps so far: 0 of 1.
+    preToolUse: {}
+    postToolUse: {}
+    preToolUse: {}
+    preCompact: {}
+    postToolUse: {"additional_context":"seqthink: what this conversation recorded before it was c
+    "#);
 }
