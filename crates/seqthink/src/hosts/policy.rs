@@ -5,7 +5,7 @@ use seqthink_core::dialect::{Dialect, Tool};
 use seqthink_core::gate::{MOST_THOUGHTS, Policy, Scope};
 use seqthink_core::text;
 
-use crate::settings::Settings;
+use crate::settings::{Settings, given};
 
 pub const VARIABLE: &str = "SEQTHINK_THOUGHTS";
 
@@ -22,9 +22,7 @@ pub fn load(settings: &Settings) -> Result<Policy> {
 
 pub fn from_variable() -> Result<Option<u32>> {
     let value = std::env::var_os(VARIABLE).unwrap_or_default();
-    let value = value.to_string_lossy();
-    let given = Some(value.trim()).filter(|it| !it.is_empty() && !it.starts_with("${"));
-    given.map(thoughts).transpose().context(VARIABLE)
+    given(Some(&value.to_string_lossy())).map(thoughts).transpose().context(VARIABLE)
 }
 
 pub fn from_config(settings: &Settings) -> Result<u32> {
