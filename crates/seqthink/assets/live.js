@@ -73,14 +73,15 @@ async function load() {
 
 /** @param {Document} fresh */
 function show(fresh) {
-  const [page, freshPage] = [byId("page"), fresh.getElementById("page")];
-  if (!page || !freshPage) return;
   const focused = document.activeElement;
   const entries = [...document.querySelectorAll(".entry")];
   const anchor = entries.find((entry) => entry.getBoundingClientRect().bottom > 0);
   const top = anchor?.getBoundingClientRect().top ?? 0;
   const isAtStart = scrollY === 0 && !byId("earlier");
-  morph(page, freshPage);
+  for (const id of ["crumbs", "page"]) {
+    const [part, freshPart] = [byId(id), fresh.getElementById(id)];
+    if (part && freshPart) morph(part, freshPart);
+  }
   document.title = fresh.title;
   if (anchor?.isConnected && !isAtStart) scrollBy(0, anchor.getBoundingClientRect().top - top);
   if (focused instanceof HTMLElement && focused !== document.activeElement) {

@@ -34,13 +34,29 @@ async function move(direction) {
   if (item) select(item, "nearest");
 }
 
+/**
+ * Loads a page, also where the browser would see only a new fragment.
+ * @param {URL} address
+ */
+function visit(address) {
+  if (address.pathname + address.search === location.pathname + location.search) location.reload();
+  else location.assign(address);
+}
+
+async function copyLink() {
+  await navigator.clipboard.writeText(location.href);
+  const toast = document.getElementById("toast");
+  toast?.replaceChildren("Link copied");
+  setTimeout(() => toast?.replaceChildren(), 1500);
+}
+
 /** @param {"first" | "last"} end */
 function goTo(end) {
   const shown = chainWindow();
   const item = all("[data-item]").at(end === "first" ? 0 : -1);
   if (shown && (end === "first" ? shown.from > 1 : shown.to < shown.last)) {
     const position = end === "first" ? 1 : shown.last;
-    location.assign(`${shown.chain}?at=${position}#s${position}`);
+    visit(new URL(`${shown.chain}?at=${position}#s${position}`, location.href));
   } else if (item) {
     select(item, "nearest");
     if (end === "first") scrollTo(0, 0);
@@ -54,7 +70,7 @@ const KEYS = {
   g: () => goTo("first"),
   G: () => goTo("last"),
   u: () => document.getElementById("up")?.click(),
-  y: () => navigator.clipboard.writeText(location.href),
+  y: copyLink,
   "/": () => all("input[type=search]")[0]?.focus(),
 };
 
@@ -68,29 +84,38 @@ addEventListener("keydown", (event) => {
   }
 });
 
-/** The entry that an address points at, if this page shows it. @param {URL | Location} address */
+/** @param {URL | Location} address */
+function isStepLink(address) {
+  return address.origin === location.origin && /^#s\d+$/.test(address.hash);
+}
+
+/**
+ * The entry that a step's link points at, if this page shows it.
+ * @param {URL | Location} address
+ */
 function entryAt(address) {
-  const isHere = address.origin === location.origin && address.pathname === location.pathname;
-  return isHere && /^#s\d+$/.test(address.hash) ? all(address.hash)[0] : undefined;
+  return address.pathname === location.pathname ? all(address.hash)[0] : undefined;
 }
 
 // A link to a step that is already shown needs no new page.
 addEventListener("click", (event) => {
   const link = event.target instanceof Element ? event.target.closest("a") : null;
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  const entry = entryAt(new URL(link.href));
-  if (!entry) return;
+  const address = new URL(link.href);
+  if (!isStepLink(address)) return;
   event.preventDefault();
-  if (link.href !== location.href) history.pushState(null, "", link.href);
+  const entry = entryAt(address);
   // Only the server has the rest of a text that was cut.
-  if (link.matches(".more")) location.reload();
-  else select(entry, link.matches(".self") ? "nearest" : "start");
+  if (!entry || link.matches(".more")) return visit(address);
+  if (address.href !== location.href) history.pushState(null, "", address);
+  select(entry, link.matches(".self") ? "nearest" : "start");
 });
 
 addEventListener("popstate", () => {
+  if (!isStepLink(location)) return;
   const entry = entryAt(location);
   if (entry) select(entry, "start");
-  else if (location.search.includes("at=")) location.reload();
+  else location.reload();
 });
 
 // Times are written in UTC, and shown in the reader's own zone.
@@ -104,6 +129,6 @@ narrow.addEventListener("change", fitOutline);
 fitOutline();
 
 // The last entry may be an upload, which has no row of its own.
-const linked = entryAt(location) ?? (/^#s\d+$/.test(location.hash) && all(".entry").at(-1));
+const linked = isStepLink(location) && (entryAt(location) ?? all(".entry").at(-1));
 if (linked) select(linked, "start");
 stayLive();

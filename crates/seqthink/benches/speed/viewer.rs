@@ -1,3 +1,70 @@
-//! A benchmark.
+//! The first screen of a long chain beside that of a short one, in Chromium and in a terminal.
 
-pub fn run() {}
+use std::io::{BufRead, BufReader, Lines, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use crate::corpus::Corpus;
+use crate::measure::{duration, side_by_side, time};
+use crate::support::Sandbox;
+
+const SIZES: [u32; 3] = [50, 5_000, 100_000];
+const ROUNDS: usize = 9;
+const TERMINAL_LINES: usize = 50;
+const BROWSER_DRIVER: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/viewer/first-screen.mjs");
+
+pub fn run() {
+    let (sandbox, mut corpus) = (Sandbox::new(), Corpus::new(9));
+    for steps in SIZES {
+        corpus.fill(&sandbox, &format!("of-{steps}"), 1, steps, 40);
+    }
+    let (mut viewer, mut printed) = start(&mut sandbox.command(&["view"]));
+    let home = printed.next().unwrap().unwrap();
+    let (mut browser, mut timings) = start(Command::new("node").arg(BROWSER_DRIVER));
+    let mut in_browser = |address: String| {
+        writeln!(browser.stdin.as_mut().unwrap(), "{address}").unwrap();
+        timings.next().unwrap().unwrap().parse::<f64>().unwrap() * 1e3
+    };
+
+    println!("| First screen | 50 steps | 5,000 steps | 100,000 steps | 5,000 ÷ 50 (at most 2) |");
+    println!("| --- | ---: | ---: | ---: | ---: |");
+    row("Chromium, from the start", |steps| in_browser(format!("{home}of-{steps}-0")));
+    row("Chromium, from a link to the middle", |steps| {
+        in_browser(format!("{home}of-{steps}-0?at={0}#s{0}", steps / 2))
+    });
+    row("The server's answer alone", |steps| time(|| fetch(&format!("{home}of-{steps}-0"))));
+    row("`show`, into a pager", |steps| {
+        time(|| {
+            let name = format!("of-{steps}-0");
+            let (mut show, lines) = start(&mut sandbox.command(&["show", &name, "--width", "100"]));
+            assert_eq!(lines.take(TERMINAL_LINES).count(), TERMINAL_LINES);
+            assert!(show.wait().unwrap().success());
+        })
+    });
+
+    // Waiting closes the driver's input, which ends it.
+    browser.wait().unwrap();
+    viewer.kill().unwrap();
+    viewer.wait().unwrap();
+}
+
+fn row(label: &str, mut sample: impl FnMut(u32) -> f64) {
+    let medians = side_by_side(&mut { SIZES }, ROUNDS, |&mut steps| sample(steps));
+    let cells: Vec<_> = medians.iter().copied().map(duration).collect();
+    println!("| {label} | {} | {:.2} |", cells.join(" | "), medians[1] / medians[0]);
+}
+
+fn start(command: &mut Command) -> (Child, Lines<BufReader<ChildStdout>>) {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    (child, lines)
+}
+
+fn fetch(address: &str) {
+    let (host, path) = address.trim_start_matches("http://").split_once('/').unwrap();
+    let (mut stream, mut page) = (TcpStream::connect(host).unwrap(), String::new());
+    stream.write_all(format!("GET /{path} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).unwrap();
+    stream.read_to_string(&mut page).unwrap();
+    assert!(page.contains("id=\"s50\""));
+}

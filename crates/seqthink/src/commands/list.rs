@@ -17,7 +17,7 @@ use crate::{system, terminal};
 
 /// The columns are sized to fit this many rows, so that the rest need not be held.
 const MEASURED_ROWS: usize = 200;
-/// A longer name is printed whole, so that it can be copied, but does not widen its column.
+/// A chain's name is printed whole all the same, so that it can be copied.
 const WIDEST_COLUMN: usize = 32;
 const NARROWEST_TITLE: usize = 24;
 const GAP: usize = 2;
@@ -187,7 +187,11 @@ impl Table {
     fn measure(&mut self) {
         let widest = |column: usize| {
             let widths = self.waiting.iter().map(|cells| cells[column].1.width());
-            widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0)
+            widths
+                .filter(|&width| column > 0 || width <= WIDEST_COLUMN)
+                .max()
+                .min(Some(WIDEST_COLUMN))
+                .unwrap_or(0)
         };
         let mut used = NARROWEST_TITLE;
         let fit = |column| {
@@ -199,8 +203,9 @@ impl Table {
 
     fn print(&mut self, cells: &Cells) -> io::Result<()> {
         let mut used = 0;
-        for ((style, text), width) in cells.iter().zip(&self.widths) {
+        for (column, ((style, text), width)) in cells.iter().zip(&self.widths).enumerate() {
             let Some(width) = width else { continue };
+            let text = &screen::cut(text, if column == 0 { usize::MAX } else { WIDEST_COLUMN });
             let padding = width.saturating_sub(text.width()) + GAP;
             used += text.width() + padding;
             write!(self.out, "{}{:padding$}", self.screen.paint(*style, text), "")?;

@@ -14,8 +14,6 @@ use crate::render::{json, text, wording};
 use crate::settings::Settings;
 use crate::{system, terminal};
 
-/// After a longer pause, an entry says again who wrote it and when.
-const PAUSE_MILLIS: i64 = 3_600_000;
 /// The graph gets a lane for each this many columns of the screen.
 const COLUMNS_PER_LANE: usize = 10;
 
@@ -40,17 +38,8 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let (screen, now) = (Screen::new(&args.screen), system::now());
     let mut out = screen.out();
     writeln!(out, "{}\n", header(screen, &target, &ancestors, now).join("\n"))?;
-    let head = &target.chain().head;
-    let mut previous = head.authors.first().map(|only| (only.author.clone(), head.created_at));
-    previous.take_if(|_| head.authors.len() > 1);
     let lanes = (screen.width / COLUMNS_PER_LANE).min(MOST_LANES);
-    each_row(&mut *store, &target, lanes, |row| {
-        let entry = &row.note.entry;
-        let is_same_sitting = (previous.replace((entry.author.clone(), entry.at)))
-            .is_some_and(|(author, at)| author == entry.author && entry.at.0 - at.0 < PAUSE_MILLIS);
-        let byline = vec![(DIM, entry.author.clone()), (DIM, wording::age(entry.at, now))];
-        Ok(text::draw(&mut out, screen, &row, if is_same_sitting { Vec::new() } else { byline })?)
-    })?;
+    each_row(&mut *store, &target, lanes, |row| Ok(text::draw(&mut out, screen, &row, now)?))?;
     Ok(out.flush()?)
 }
 

@@ -15,7 +15,7 @@ use crate::render::{filter, json, text, wording};
 use crate::settings::Settings;
 use crate::{system, terminal};
 
-const PAUSE: Duration = Duration::from_millis(150);
+const PAUSE: Duration = Duration::from_millis(200);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(1);
 const INDENT: &str = "  ";
 

@@ -7,9 +7,11 @@ use seqthink_core::context::Scope;
 use seqthink_core::model::{Body, Chain, Position, Status, Step};
 use seqthink_core::read::{self, Note, Target, Walk};
 use seqthink_core::store::Transaction;
-use seqthink_core::{brief, text};
+use seqthink_core::text;
 
 use super::markdown::defuse;
+use super::rows::ROWS_PER_READ;
+use super::wording;
 
 const EXCERPT_CHARS: usize = 400;
 const LABEL_CHARS: usize = 300;
@@ -52,6 +54,17 @@ impl Record<'_> {
         Walk::new(self.target, Position::FIRST)
     }
 
+    fn step_at(
+        &self,
+        transaction: &mut dyn Transaction,
+        position: Option<Position>,
+    ) -> Result<Option<Step>> {
+        let Some(position) = position else { return Ok(None) };
+        Ok(transaction
+            .entry(self.target.chain().place(position))?
+            .and_then(|it| it.step().cloned()))
+    }
+
     fn front(&mut self) -> Result<()> {
         let Chain { head, .. } = self.target.chain();
         let status = match head.status {
@@ -75,8 +88,10 @@ impl Record<'_> {
         match opening.as_ref().and_then(|note| Some((note.entry.step()?, note.revised_by))) {
             Some((step, revised_by)) => {
                 self.paragraph(&step.text)?;
-                if let Some((_, number)) = revised_by {
-                    self.paragraph(&format!("Step {number} revised this."))?;
+                let revision =
+                    self.step_at(transaction, revised_by.map(|(position, _)| position))?;
+                if let Some(Step { number, text, .. }) = revision {
+                    self.paragraph(&format!("Step {number} revised this: {}", excerpt(&text)))?;
                 }
             }
             None => self.paragraph("None was recorded.")?,
@@ -96,23 +111,43 @@ impl Record<'_> {
     ) -> Result<Ending> {
         self.paragraph("## Options tried")?;
         let (mut ending, mut has_options) = (Ending::default(), false);
-        self.walk().each(transaction, |note| {
-            progress();
-            if let Some(option) = note.entry.step().and_then(|step| option(step, &note)) {
-                has_options = true;
-                self.paragraph(&option)?;
+        let mut walk = self.walk();
+        while let notes = walk.read(transaction, ROWS_PER_READ)?
+            && !notes.is_empty()
+        {
+            for note in notes {
+                progress();
+                if let Some(option) = note.entry.step().and_then(|step| option(step, &note)) {
+                    has_options = true;
+                    let sequel = self.sequel(transaction, &note)?;
+                    self.paragraph(&(option + &sequel))?;
+                }
+                match note.entry.body {
+                    Body::Step(step) => ending.last_step = Some(step.text),
+                    Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
+                    Body::Outcome(_) | Body::Upload(_) => {}
+                }
             }
-            match note.entry.body {
-                Body::Step(step) => ending.last_step = Some(step.text),
-                Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
-                Body::Outcome(_) | Body::Upload(_) => {}
-            }
-            anyhow::Ok(())
-        })?;
+        }
         if !has_options {
             self.paragraph("No branch, dead end or revision was recorded.")?;
         }
         Ok(ending)
+    }
+
+    /// What became of an option: the step that revised it, or the end of the branch that it opened.
+    fn sequel(&self, transaction: &mut dyn Transaction, note: &Note) -> Result<String> {
+        let opened = note.entry.step().filter(|step| step.branch_from.is_some());
+        let branch = opened.and_then(|step| self.target.chain().head.branch(step.branch.as_ref()?));
+        let (how, position) = match note.revised_by {
+            Some((position, _)) => ("Revised by", Some(position)),
+            None => {
+                ("Ended at", branch.map(|it| it.span.1).filter(|&end| end != note.entry.position))
+            }
+        };
+        let told =
+            |step: Step| format!("\n  - {how} step {}: {}", step.number, excerpt(&step.text));
+        Ok(self.step_at(transaction, position)?.map(told).unwrap_or_default())
     }
 
     fn decision(&mut self, transaction: &mut dyn Transaction, ending: Ending) -> Result<()> {
@@ -155,8 +190,7 @@ impl Record<'_> {
 
 /// A list item for a step that rules something out, opens a branch or was given up.
 fn option(step: &Step, note: &Note) -> Option<String> {
-    let withdrawn = note.revised_by.map(|(_, number)| format!(", revised by step {number}"));
-    let what = match (&step.ruled_out, &step.branch, &withdrawn) {
+    let what = match (&step.ruled_out, &step.branch, note.revised_by) {
         (Some(approach), _, None) => format!("Ruled out: {}", label(approach)),
         (Some(approach), _, Some(_)) => format!("Ruled out for a time: {}", label(approach)),
         (None, _, Some(_)) => match &step.decided {
@@ -168,8 +202,7 @@ fn option(step: &Step, note: &Note) -> Option<String> {
         }
         (None, _, None) => return None,
     };
-    let (number, branch, withdrawn) = (step.number, on_branch(step), withdrawn.unwrap_or_default());
-    Some(format!("- **{what}** (step {number}{branch}{withdrawn}). {}", excerpt(&step.text)))
+    Some(format!("- **{what}** (step {}{}). {}", step.number, on_branch(step), excerpt(&step.text)))
 }
 
 fn on_branch(step: &Step) -> String {
@@ -181,5 +214,5 @@ fn label(text: &str) -> String {
 }
 
 fn excerpt(text: &str) -> String {
-    brief::excerpt(text, EXCERPT_CHARS)
+    wording::gist(text, EXCERPT_CHARS)
 }

@@ -1,7 +1,7 @@
 //! A chain's entries, a page at a time, each with its part of the graph.
 
 use seqthink_core::context::Scope;
-use seqthink_core::model::{Body, Chain, ChainKey, Head, MarkKind, Place, Position};
+use seqthink_core::model::{Body, Chain, ChainKey, Head, MarkKind, Place, Position, Timestamp};
 use seqthink_core::read::{self, Note, Target, Walk};
 use seqthink_core::store::{MarkBy, StoreError, StoreResult, Transaction};
 
@@ -14,9 +14,12 @@ pub const ROWS_PER_READ: u32 = 256;
 /// picks an arrow's lane, pages agree. A revision from further away is only named.
 const ARROW_LENGTHS: [u32; 3] = [3, 12, LONGEST_ARROW];
 const LONGEST_ARROW: u32 = 100;
+const LONGEST_PAUSE_MILLIS: i64 = 3_600_000;
 
 pub struct Row {
     pub note: Note,
+    /// The entry before it is by the same author and not much older, so its byline adds little.
+    pub is_same_sitting: bool,
     pub slice: Slice,
     /// Absent throughout a chain that has no revisions.
     pub arrows: Option<[Arrows; ARROW_LENGTHS.len()]>,
@@ -94,6 +97,7 @@ pub struct Rows {
     walk: Walk,
     graph: Graph,
     has_revisions: bool,
+    previous: Option<(String, Timestamp)>,
 }
 
 impl Rows {
@@ -111,6 +115,7 @@ impl Rows {
             walk: Walk::new(target, from),
             graph: Graph::new(head, most_lanes),
             has_revisions: !transaction.marks(MarkKind::Revision, everything, 1)?.is_empty(),
+            previous: None,
         })
     }
 
@@ -127,7 +132,11 @@ impl Rows {
             };
             let slice = self.graph.slice(position, branch);
             let arrows = self.has_revisions.then(|| arrows_at(position, &revisions));
-            Ok(Row { note, slice, arrows, remote_id })
+            let previous = self.previous.replace((entry.author.clone(), entry.at));
+            let is_same_sitting = previous.is_some_and(|(author, at)| {
+                author == entry.author && entry.at.0 - at.0 < LONGEST_PAUSE_MILLIS
+            });
+            Ok(Row { note, is_same_sitting, slice, arrows, remote_id })
         };
         notes.into_iter().map(row).collect()
     }

@@ -96,7 +96,7 @@ fn figure(shape: Shape) -> &'static str {
     match shape {
         Shape::Step => r#"<circle r="6"/>"#,
         Shape::Tool => {
-            r#"<rect x="-8.5" y="-8.5" width="17" height="17" rx="5"/><path d="M-4-3l3 3-3 3M1 3h3"/>"#
+            r#"<rect class="tool" x="-8.5" y="-8.5" width="17" height="17" rx="5"/><path d="M-4-3l3 3-3 3M1 3h3"/>"#
         }
         Shape::Decision => r#"<circle class="decision" r="9"/><path d="M-3.5 0l2.5 2.5 4.5-5"/>"#,
         Shape::DeadEnd => r#"<circle class="deadend" r="9"/><path d="M-3-3l6 6m0-6l-6 6"/>"#,

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use seqthink_core::model::{Body, Step};
+use seqthink_core::model::{Body, Step, Timestamp};
 use seqthink_core::read::Note;
 use seqthink_core::text;
 
@@ -80,19 +80,18 @@ fn facts(step: &Step) -> impl Iterator<Item = Phrase> {
 }
 
 /// Draws a row and the gap below it.
-pub fn draw(
-    out: &mut impl Write,
-    screen: Screen,
-    row: &Row,
-    byline: Vec<Phrase>,
-) -> io::Result<()> {
+pub fn draw(out: &mut impl Write, screen: Screen, row: &Row, now: Timestamp) -> io::Result<()> {
     // An upload shows with its conclusion.
     if matches!(row.note.entry.body, Body::Upload(_)) {
         return Ok(());
     }
     let (first, rest) = (node_line(row), lines_below(row));
     let room = screen.width.saturating_sub(first.len()).max(2);
-    let mut lines = screen.flow(&[heading(&row.note), byline].concat(), room);
+    let (entry, mut phrases) = (&row.note.entry, heading(&row.note));
+    if !row.is_same_sitting {
+        phrases.extend([(DIM, entry.author.clone()), (DIM, wording::age(entry.at, now))]);
+    }
+    let mut lines = screen.flow(&phrases, room);
     lines.extend(body(screen, &row.note, room));
     if let Some(id) = &row.remote_id {
         lines.extend(screen.wrap(DIM, &format!("Remote id: {id}"), room));

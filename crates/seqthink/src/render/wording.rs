@@ -1,7 +1,7 @@
 //! Short phrases that every format words alike.
 
 use seqthink_core::model::{Head, Outcome, Timestamp};
-use seqthink_core::text;
+use seqthink_core::{brief, text};
 
 pub const JUST_NOW: &str = "just now";
 const NAMED_AUTHORS: usize = 2;
@@ -47,6 +47,12 @@ pub fn size(head: &Head) -> Vec<String> {
         1 => vec![steps, "1 branch".into()],
         branches => vec![steps, format!("{branches} branches")],
     }
+}
+
+/// A text's most telling sentences on one line, where a block of code would be unreadable.
+pub fn gist(text: &str, max_chars: usize) -> String {
+    let prose = text.split("```").step_by(2).collect::<Vec<_>>().join("…");
+    brief::excerpt(if prose.contains(char::is_alphanumeric) { &prose } else { text }, max_chars)
 }
 
 /// `failed in 12 ms`.

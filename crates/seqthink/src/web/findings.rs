@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use askama::Template;
 use axum::extract::Query;
 use axum::response::Response;
-use seqthink_core::brief;
+
 use seqthink_core::model::{MarkKind, Place};
 use seqthink_core::read::{self, Finding};
 use seqthink_core::store::{Access, StoreResult, Transaction};
@@ -13,7 +13,7 @@ use seqthink_core::store::{Access, StoreResult, Transaction};
 use super::frame::{Cursor, Frame};
 use super::site::Visit;
 use crate::render::rows::Shape;
-use crate::render::{html, markdown};
+use crate::render::{html, markdown, wording};
 
 const PAGE: usize = 30;
 const REASON_CHARS: usize = 280;
@@ -45,7 +45,7 @@ struct Column {
 impl Page {
     fn reason(&self, finding: &Finding) -> String {
         let text = finding.entry.step().map_or("", |step| &step.text);
-        markdown::to_html(&brief::excerpt(text, REASON_CHARS))
+        markdown::to_html(&wording::gist(text, REASON_CHARS))
     }
 }
 

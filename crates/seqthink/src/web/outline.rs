@@ -7,7 +7,7 @@ use seqthink_core::store::{MarkBy, StoreResult, Transaction};
 use crate::render::html;
 use crate::render::rows::{Shape, branch_colour};
 
-const ITEMS: usize = 6;
+const ITEMS: usize = 8;
 
 pub struct Section {
     pub title: &'static str,
