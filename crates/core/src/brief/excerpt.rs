@@ -4,6 +4,7 @@ use crate::text::{line, sentences};
 
 /// Of a very long text, only this much of each end is weighed.
 const END_BYTES: usize = 4_000;
+const FENCE: &str = "```";
 const GAP: &str = " … ";
 /// A shorter piece of a sentence says nothing.
 const SHORTEST_PIECE: usize = 60;
@@ -53,17 +54,17 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
     if whole.chars().count() <= max_chars && !whole.ends_with('…') {
         return whole;
     }
-    let prose = prose(text);
-    let mut ranked: Vec<usize> = (0..prose.len()).collect();
-    ranked.sort_by_cached_key(|&at| -score(&prose[at], at, prose.len()));
+    let pieces = pieces(text);
+    let mut ranked: Vec<usize> = (0..pieces.len()).collect();
+    ranked.sort_by_cached_key(|&at| -score(&pieces[at], at, pieces.len()));
     let (mut chosen, mut room) = (Vec::new(), max_chars);
     for at in ranked {
-        let cost = prose[at].chars().count() + GAP.chars().count();
+        let cost = pieces[at].chars().count() + GAP.chars().count();
         if cost <= room {
-            chosen.push((at, prose[at].clone()));
+            chosen.push((at, pieces[at].clone()));
             room -= cost;
         } else if room >= SHORTEST_PIECE.max(max_chars / 3) {
-            chosen.push((at, line(&prose[at], room - GAP.chars().count())));
+            chosen.push((at, line(&pieces[at], room - GAP.chars().count())));
             room = 0;
         }
     }
@@ -75,23 +76,28 @@ pub fn excerpt(text: &str, max_chars: usize) -> String {
         }
         excerpt.push_str(sentence);
     }
-    if chosen.last().is_some_and(|(at, _)| at + 1 < prose.len()) && !excerpt.ends_with('…') {
+    if chosen.last().is_some_and(|(at, _)| at + 1 < pieces.len()) && !excerpt.ends_with('…') {
         excerpt.push_str(" …");
     }
     if excerpt.is_empty() { line(text, max_chars) } else { excerpt }
 }
 
-/// The sentences outside code blocks, each on one line.
-fn prose(text: &str) -> Vec<String> {
+/// The sentences and the code blocks, each on one line.
+fn pieces(text: &str) -> Vec<String> {
     let head_end =
         if text.len() > 2 * END_BYTES { text.floor_char_boundary(END_BYTES) } else { text.len() };
     let tail_start = text.ceil_char_boundary(text.len().saturating_sub(END_BYTES)).max(head_end);
-    let mut prose = Vec::new();
+    let mut pieces = Vec::new();
     for end in [&text[..head_end], &text[tail_start..]] {
-        let outside_code = end.split("```").step_by(2);
-        prose.extend(outside_code.flat_map(sentences).map(|it| line(it, usize::MAX)));
+        for (at, piece) in end.split(FENCE).enumerate() {
+            if at % 2 == 0 {
+                pieces.extend(sentences(piece).map(|sentence| line(sentence, usize::MAX)));
+            } else {
+                pieces.push(format!("{FENCE}{}{FENCE}", line(piece, usize::MAX)));
+            }
+        }
     }
-    prose
+    pieces
 }
 
 fn score(sentence: &str, at: usize, count: usize) -> i32 {
@@ -111,7 +117,9 @@ fn score(sentence: &str, at: usize, count: usize) -> i32 {
         (is_numbered, 2),
         (is_specific, 1),
         (sentence.starts_with("- "), -1),
-        (sentence.len() < 16, -2),
+        (sentence.ends_with(':'), -2),
+        (sentence.len() < 16, -6),
+        (sentence.starts_with(FENCE), -8),
         (ANNOUNCING.iter().any(|it| sentence.starts_with(it)), -2),
     ];
     signs.into_iter().filter(|&(holds, _)| holds).map(|(_, points)| points).sum()
