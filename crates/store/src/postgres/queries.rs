@@ -28,6 +28,8 @@ macro_rules! chains_where {
     };
 }
 
+// A `+ 0` keeps the planner off a broader index than the one that a statement is written for.
+
 /// One statement for a project, whose id is `$1`, and one for every project.
 macro_rules! chains_in {
     ($project:expr, $rest:literal) => {
@@ -78,6 +80,30 @@ pub fn chain(by: ChainBy<'_>, is_locking: bool) -> Sql {
             bytes(name)
         ),
     }
+}
+
+/// Locks chains in the order of their keys, so that two such statements cannot deadlock.
+pub fn reserve(chains: &[ChainBy<'_>]) -> Sql {
+    const TEXT: &str = chains_where!(
+        "c.key = ANY ($1 || ARRAY(SELECT key FROM seqthink.chains WHERE id = ANY ($2)) || ARRAY(
+            SELECT (SELECT key FROM seqthink.chains
+                    WHERE name IS NOT NULL AND sha256(name) = sha256(wanted) AND project + 0 = ",
+        project_key!("project_id"),
+        ") FROM unnest($3, $4) AS named (project_id, wanted)
+        )) ORDER BY c.key FOR NO KEY UPDATE"
+    );
+    let (mut keys, mut ids, mut projects, mut names) = (vec![], vec![], vec![], vec![]);
+    for by in chains {
+        match by {
+            ChainBy::Key(key) => keys.push(key.0),
+            ChainBy::Id(id) => ids.push(id.to_string()),
+            ChainBy::Name(project, name) => {
+                projects.push(bytes(&project.0));
+                names.push(bytes(name));
+            }
+        }
+    }
+    sql!(TEXT, keys, ids, projects, names)
 }
 
 pub fn chains(query: &ChainQuery<'_>) -> Sql {

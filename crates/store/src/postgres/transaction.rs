@@ -23,6 +23,8 @@ pub struct PostgresTransaction<'a> {
     session: Session<'a>,
     access: Access,
     appends: Appends,
+    /// Chains that are locked, as this transaction has left them.
+    reserved: Vec<Chain>,
     /// For each project, a serial that no dead end had passed when this transaction looked.
     last_dead_end: HashMap<ProjectId, u64>,
 }
@@ -34,13 +36,24 @@ impl<'a> PostgresTransaction<'a> {
             // The snapshot is taken now.
             session.flush()?;
         }
-        Ok(Self { session, access, appends: Appends::default(), last_dead_end: HashMap::new() })
+        let (appends, reserved, last_dead_end) = Default::default();
+        Ok(Self { session, access, appends, reserved, last_dead_end })
     }
 
     /// Whatever is sent through it sees this transaction's appends.
     pub(super) fn session(&mut self) -> &mut Session<'a> {
         self.appends.move_to(&mut self.session);
         &mut self.session
+    }
+
+    fn find_reserved(&mut self, by: ChainBy<'_>) -> Option<&mut Chain> {
+        self.reserved.iter_mut().find(|chain| match by {
+            ChainBy::Key(key) => chain.key == key,
+            ChainBy::Id(id) => chain.id == id,
+            ChainBy::Name(project, name) => {
+                chain.name.as_deref() == Some(name) && chain.project == *project
+            }
+        })
     }
 
     fn select_chains(&mut self, sql: Sql) -> StoreResult<Vec<Chain>> {
@@ -59,7 +72,19 @@ impl Transaction for PostgresTransaction<'_> {
     }
 
     fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>> {
-        Ok(self.select_chains(queries::chain(by, self.access == Access::Write))?.pop())
+        match self.find_reserved(by) {
+            Some(chain) => Ok(Some(chain.clone())),
+            None => Ok(self.select_chains(queries::chain(by, self.access == Access::Write))?.pop()),
+        }
+    }
+
+    fn reserve(&mut self, chains: &[ChainBy<'_>]) -> StoreResult<()> {
+        if !chains.is_empty() {
+            self.reserved = self.select_chains(queries::reserve(chains))?;
+        }
+        // Later locks come in no order, and the server takes a second to notice a deadlock.
+        self.session.queue(sql!("SET LOCAL lock_timeout = '100ms'"));
+        Ok(())
     }
 
     fn peek(&mut self, chain: ChainKey) -> StoreResult<Option<Chain>> {
@@ -134,6 +159,9 @@ impl Transaction for PostgresTransaction<'_> {
     }
 
     fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()> {
+        if let Some(reserved) = self.find_reserved(ChainBy::Key(chain)) {
+            reserved.name = name.map(str::to_owned);
+        }
         self.session.queue(sql!(queries::RENAME, chain.0, name.map(bytes)));
         Ok(())
     }
@@ -144,6 +172,9 @@ impl Transaction for PostgresTransaction<'_> {
         }
         if entries.iter().filter_map(Entry::step).any(|step| step.ruled_out.is_some()) {
             self.last_dead_end.remove(&chain.project);
+        }
+        if let Some(reserved) = self.find_reserved(ChainBy::Key(chain.key)) {
+            reserved.head.clone_from(&chain.head);
         }
         self.appends.add(chain, entries);
         Ok(())

@@ -1,0 +1,12 @@
+//! One suite for every store. The tests that need PostgreSQL run from tests/postgres/run.
+#![cfg(test)]
+
+mod edges;
+mod locations;
+mod model;
+mod search;
+mod server;
+mod support;
+mod tokens;
+mod transactions;
+mod writers;

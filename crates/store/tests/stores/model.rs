@@ -1,0 +1,301 @@
+//! Random writes, rollbacks and removals, after which every read must agree with plain lists.
+
+use std::cmp::Reverse;
+
+use fastrand::Rng;
+use seqthink_core::model::{
+    ArtifactId, Body, Chain, ChainId, ChainKey, Conclusion, Entry, FileRef, Mark, MarkKind,
+    Outcome, Pointer, Position, Project, Step, StepNumber, Timestamp, Upload,
+};
+use seqthink_core::store::{
+    Access, ChainBy, ChainOrder, ChainQuery, MarkBy, NewChain, Transaction,
+};
+
+use crate::support::{Site, on_each_store, read};
+
+on_each_store!(every_read_agrees_with_what_was_written);
+
+const PROJECTS: [&str; 3] = ["Zoo", "shop", "é"];
+const NAMES: [&str; 6] = ["a", "A", "a ", "b", "%", "計画"];
+const KINDS: [MarkKind; 8] = {
+    use MarkKind::*;
+    [Decision, DeadEnd, Files, Revision, Outcome, Artifact, Upload, WantsUpload]
+};
+
+fn every_read_agrees_with_what_was_written(site: &Site) {
+    let (mut store, rng, mut model) = (site.open(), &mut Rng::with_seed(8), Model::default());
+    let mut last_key = ChainKey(0);
+    for round in 0..60 {
+        let (mut transaction, mut draft) = (store.begin(Access::Write).unwrap(), model.clone());
+        if rng.bool() {
+            let some = draft.logs.iter().filter_map(|(chain, _)| rng.bool().then_some(chain));
+            let ways: Vec<_> = some.flat_map(|chain| ways_to(chain).pop()).collect();
+            transaction.reserve(&ways).unwrap();
+        }
+        for _ in 0..rng.usize(1..6) {
+            draft.change(&mut *transaction, rng);
+        }
+        if rng.u8(..3) == 0 {
+            draft.check(&mut *transaction, rng);
+        }
+        if rng.u8(..4) == 0 {
+            drop(transaction);
+        } else {
+            transaction.commit().unwrap();
+            for (chain, _) in &draft.logs[model.logs.len()..] {
+                assert!(std::mem::replace(&mut last_key, chain.key) < chain.key);
+            }
+            model = draft;
+        }
+        if round % 10 == 9 {
+            let index =
+                if rng.bool() { model.logs.len() - 1 } else { rng.usize(..model.logs.len()) };
+            let (removed, _) = model.logs.remove(index);
+            model.dead_ends.retain(|(_, mark)| mark.place.chain != removed.key);
+            store.remove_chain(removed.key).unwrap();
+            let mut reading = read(&mut *store);
+            for by in ways_to(&removed) {
+                assert_eq!(reading.chain(by).unwrap(), None);
+            }
+            assert_eq!(reading.entry(removed.place(Position::FIRST)).unwrap(), None);
+        }
+        model.check(&mut *read(&mut *store), rng);
+    }
+    assert!(KINDS.iter().all(|&kind| !model.marks(kind).is_empty()));
+}
+
+fn ways_to(chain: &Chain) -> Vec<ChainBy<'_>> {
+    let name = chain.name.as_deref().map(|name| ChainBy::Name(&chain.project, name));
+    let mut ways: Vec<_> =
+        [ChainBy::Key(chain.key), ChainBy::Id(chain.id)].into_iter().chain(name).collect();
+    let turn = chain.head.last.0 as usize % ways.len();
+    ways.rotate_left(turn);
+    ways
+}
+
+fn pick<T: Clone>(rng: &mut Rng, items: &[T]) -> Option<T> {
+    rng.choice(items).cloned()
+}
+
+fn first<T>(mut items: Vec<T>, limit: usize) -> Vec<T> {
+    items.truncate(limit);
+    items
+}
+
+#[derive(Default, Clone)]
+struct Model {
+    logs: Vec<(Chain, Vec<Entry>)>,
+    /// Each with its project, in the order written.
+    dead_ends: Vec<(String, Mark)>,
+}
+
+impl Model {
+    fn change(&mut self, transaction: &mut dyn Transaction, rng: &mut Rng) {
+        let is_new = self.logs.is_empty() || rng.u8(..6) == 0;
+        let index = if is_new { self.logs.len() } else { rng.usize(..self.logs.len()) };
+        let project = match self.logs.get(index) {
+            Some((chain, _)) => Project::named(&chain.project.0),
+            None => Project::named(pick(rng, &PROJECTS).unwrap()),
+        };
+        let is_free = |name: &&str| {
+            let mut chains = self.logs.iter().map(|(chain, _)| chain);
+            !chains.any(|it| it.project == project.id && it.name.as_deref() == Some(name))
+        };
+        let name = pick(rng, &NAMES).filter(is_free);
+        if is_new {
+            let continues = rng.bool().then(|| ArtifactId::from_random(rng.u128(..)));
+            let new = NewChain { id: ChainId(rng.u64(..)), project: &project, name, continues };
+            let chain = transaction.create_chain(&new).unwrap();
+            assert_eq!(chain, new.with_key(chain.key));
+            self.logs.push((chain, Vec::new()));
+        }
+        let (chain, log) = &mut self.logs[index];
+        assert_eq!(transaction.chain(ChainBy::Key(chain.key)).unwrap().as_ref(), Some(&*chain));
+        if rng.u8(..5) == 0 {
+            transaction.rename_chain(chain.key, name).unwrap();
+            chain.name = name.map(str::to_owned);
+        }
+        let known = log.len();
+        for _ in 0..rng.usize(1..4) {
+            let entry = random_entry(rng, chain.head.last.next());
+            let marks = Mark::of(chain.key, &entry).into_iter();
+            let dead_ends = marks.filter(|mark| mark.kind == MarkKind::DeadEnd);
+            self.dead_ends.extend(dead_ends.map(|mark| (chain.project.0.clone(), mark)));
+            chain.head.apply(&entry);
+            log.push(entry);
+        }
+        transaction.append(chain, &log[known..]).unwrap();
+    }
+
+    fn marks(&self, kind: MarkKind) -> Vec<(&Chain, Mark)> {
+        let all = self.logs.iter().flat_map(|(chain, log)| {
+            log.iter().flat_map(|entry| Mark::of(chain.key, entry)).map(move |mark| (chain, mark))
+        });
+        all.filter(|(_, mark)| mark.kind == kind).collect()
+    }
+
+    fn check(&self, transaction: &mut dyn Transaction, rng: &mut Rng) {
+        let limit = pick(rng, &[0, 1, 3, 3, usize::MAX, usize::MAX]).unwrap();
+        let project = Project::named(pick(rng, &PROJECTS).unwrap());
+        self.check_dead_ends(transaction, rng, &project);
+        self.check_lists(transaction, rng, Some(&project), limit);
+        self.check_lists(transaction, rng, None, limit);
+        if let Some((chain, log)) = rng.choice(&self.logs) {
+            check_chain(transaction, rng, chain, log, limit);
+        }
+        for kind in KINDS {
+            self.check_marks(transaction, rng, &project, kind, limit);
+        }
+        let is_used = |id: &&str| self.logs.iter().any(|(chain, _)| chain.project.0 == *id);
+        let used: Vec<_> = PROJECTS.into_iter().filter(is_used).map(Project::named).collect();
+        assert_eq!(transaction.projects().unwrap(), used);
+    }
+
+    fn check_dead_ends(&self, transaction: &mut dyn Transaction, rng: &mut Rng, project: &Project) {
+        let found = transaction.dead_ends_after(&project.id, 0).unwrap();
+        let expected = self.dead_ends.iter().filter(|(id, _)| *id == project.id.0);
+        let expected: Vec<_> = expected.map(|(_, mark)| (mark.place, &mark.label)).collect();
+        assert_eq!(found.iter().map(|(_, place, it)| (*place, it)).collect::<Vec<_>>(), expected);
+        assert!(found.is_sorted_by(|a, b| a.0 < b.0));
+        if let Some(seen) = rng.choice(0..found.len()) {
+            let newer = transaction.dead_ends_after(&project.id, found[seen].0).unwrap();
+            assert_eq!(newer, found[seen + 1..]);
+        }
+    }
+
+    fn check_lists(
+        &self,
+        transaction: &mut dyn Transaction,
+        rng: &mut Rng,
+        project: Option<&Project>,
+        limit: usize,
+    ) {
+        let project = project.map(|it| &it.id);
+        let chains = self.logs.iter().map(|(chain, _)| chain.clone());
+        let mut all: Vec<_> =
+            chains.filter(|it| project.is_none_or(|id| it.project == *id)).collect();
+        let cursor = pick(rng, &all).filter(|_| rng.bool());
+        let mut expect = |order, all: &[Chain], is_kept: &dyn Fn(&Chain) -> bool| {
+            let expected = all.iter().filter(|it| is_kept(it)).cloned().collect();
+            let found = transaction.chains(&ChainQuery { project, order, limit }).unwrap();
+            assert_eq!(found, first(expected, limit), "{order:?}");
+        };
+
+        let after = cursor.as_ref().map(|it| it.key);
+        expect(ChainOrder::Created { after }, &all, &|it| Some(it.key) > after);
+
+        let recency = |it: &Chain| (it.head.updated_at, it.key);
+        let before = cursor.as_ref().map(recency);
+        all.sort_by_key(|it| Reverse(recency(it)));
+        expect(ChainOrder::Recent { before }, &all, &|it| {
+            before.is_none_or(|end| recency(it) < end)
+        });
+
+        let from = cursor.map_or(ChainId(0), |it| it.id);
+        let to = pick(rng, &all).map_or(ChainId(u64::MAX), |it| it.id);
+        all.sort_by_key(|it| it.id);
+        expect(ChainOrder::Id { from, to }, &all, &|it| (from..=to).contains(&it.id));
+    }
+
+    fn check_marks(
+        &self,
+        transaction: &mut dyn Transaction,
+        rng: &mut Rng,
+        project: &Project,
+        kind: MarkKind,
+        limit: usize,
+    ) {
+        let mut all = self.marks(kind);
+        let Some((_, sample)) = pick(rng, &all) else { return };
+        let mut expect =
+            |by: MarkBy<'_>, all: &[(&Chain, Mark)], is_kept: &dyn Fn(&Chain, &Mark) -> bool| {
+                let kept = all.iter().filter(|(chain, mark)| is_kept(chain, mark));
+                let expected = kept.map(|(_, mark)| mark.clone()).collect();
+                let found = transaction.marks(kind, by.clone(), limit).unwrap();
+                assert_eq!(found, first(expected, limit), "{kind:?} {by:?}");
+            };
+
+        let (key, range) = (sample.place.chain, Position(rng.u32(..4))..=sample.subject);
+        all.sort_by_key(|(_, mark)| Reverse((mark.subject, mark.place)));
+        expect(MarkBy::Subject(key, range.clone()), &all, &|chain, mark| {
+            chain.key == key && range.contains(&mark.subject)
+        });
+
+        let before = rng.bool().then_some((sample.at, sample.place));
+        all.sort_by_key(|(_, mark)| Reverse((mark.at, mark.place)));
+        expect(MarkBy::Project { project: &project.id, before }, &all, &|chain, mark| {
+            chain.project == project.id && before.is_none_or(|end| (mark.at, mark.place) < end)
+        });
+
+        if matches!(kind, MarkKind::Artifact | MarkKind::Upload) {
+            let length = pick(rng, &[0, 1, 2, 99]).unwrap();
+            let prefix: String = sample.label.chars().take(length).collect();
+            all.sort_by_key(|(_, mark)| mark.label.clone());
+            expect(MarkBy::LabelPrefix(&prefix), &all, &|_, mark| mark.label.starts_with(&prefix));
+        }
+    }
+}
+
+fn check_chain(
+    transaction: &mut dyn Transaction,
+    rng: &mut Rng,
+    chain: &Chain,
+    log: &[Entry],
+    limit: usize,
+) {
+    for by in ways_to(chain) {
+        assert_eq!(transaction.chain(by).unwrap().as_ref(), Some(chain));
+    }
+    assert_eq!(transaction.peek(chain.key).unwrap().as_ref(), Some(chain));
+
+    let [from, to] = [(); 2].map(|()| Position(rng.u32(..chain.head.last.0 + 3)));
+    let within: Vec<_> =
+        log.iter().filter(|it| (from..=to).contains(&it.position)).cloned().collect();
+    assert_eq!(transaction.entries(chain.key, from..=to).unwrap(), within);
+    let places: Vec<_> = (from.0..=to.0).map(|at| chain.place(Position(at))).collect();
+    let mut found = transaction.entries_at(&places).unwrap();
+    found.sort_by_key(|(place, _)| *place);
+    assert_eq!(found, Vec::from_iter(within.into_iter().map(|it| (chain.place(it.position), it))));
+
+    for number in [1, 2, from.0, u32::MAX].map(StepNumber) {
+        let steps = log.iter().rev().filter(|it| it.step().is_some_and(|it| it.number == number));
+        let expected = steps.map(|entry| entry.position).collect();
+        assert_eq!(transaction.numbered(chain.key, number, limit).unwrap(), first(expected, limit));
+    }
+}
+
+fn random_entry(rng: &mut Rng, position: Position) -> Entry {
+    let earlier = Position(rng.u32(1..=position.0));
+    let word = format!("{}{}", pick(rng, &["x", "X", "_", "é", "語"]).unwrap(), rng.u64(..));
+    let number = StepNumber(pick(rng, &[position.0, position.0, 1, 2, u32::MAX]).unwrap());
+    let body = match rng.u8(..8) {
+        0 => Body::Conclusion(Conclusion {
+            artifact: ArtifactId::from_random(rng.u128(..)),
+            title: word.clone(),
+            text: word,
+            save_as: Default::default(),
+            step_count: 1,
+            wants_upload: rng.bool(),
+            digest: Default::default(),
+        }),
+        1 => Body::Upload(Upload { conclusion: earlier, remote_id: word }),
+        2 => Body::Outcome(Outcome {
+            step: earlier,
+            number,
+            success: true,
+            millis: 1,
+            content: vec![serde_json::json!({ "z": rng.f64(), "a": word })],
+            error: None,
+            mocked: false,
+        }),
+        _ => Body::Step(Step {
+            decided: rng.bool().then(|| word.clone()),
+            ruled_out: rng.bool().then(|| word.clone()),
+            revises: rng.bool().then_some(Pointer { number, position: Some(earlier) }),
+            files: vec![FileRef { path: word.clone(), hash: rng.bool().then(|| "00".into()) }],
+            ..Step::new(number, word)
+        }),
+    };
+    // Times tie, go backwards, and lie on both sides of a minute.
+    Entry { position, at: Timestamp(rng.i64(1..9) * 30_000), author: "test".into(), body }
+}
