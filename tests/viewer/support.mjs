@@ -44,11 +44,15 @@ export class Sandbox {
     maxBuffer: 1 << 30,
   };
 
+  constructor(variables = {}) {
+    Object.assign(this.#options.env, variables);
+  }
+
   run(args, input) {
     return execFileSync(process.env.SEQTHINK_BINARY, args, { ...this.#options, input }).toString();
   }
 
-  #start(args) {
+  start(args) {
     const stdio = ["pipe", "pipe", "inherit"];
     const child = spawn(process.env.SEQTHINK_BINARY, args, { ...this.#options, stdio });
     this.#children.push(child);
@@ -70,12 +74,12 @@ export class Sandbox {
 
   /** Starts a viewer, and gives its address. */
   view() {
-    return this.#start(["view"]).line();
+    return this.start(["view"]).line();
   }
 
   /** Starts an MCP server, and gives a function that sends it a step. */
   async agent(name) {
-    const { child, line } = this.#start(["--agent", name]);
+    const { child, line } = this.start(["--agent", name]);
     const send = (message) =>
       child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
     const clientInfo = { name, version: "1" };

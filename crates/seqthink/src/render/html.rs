@@ -17,7 +17,11 @@ pub use super::svg::icon;
 use super::{markdown, svg, wording};
 use crate::terminal;
 
-pub const STYLES: &str = include_str!("../../assets/chain.css");
+pub const STYLES: &str = concat!(
+    include_str!("../../assets/base.css"),
+    include_str!("../../assets/graph.css"),
+    include_str!("../../assets/entries.css")
+);
 
 /// Where the HTML will be read.
 #[derive(Clone, Copy)]

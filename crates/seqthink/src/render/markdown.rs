@@ -161,7 +161,7 @@ mod tests {
     }
 
     fn is_harmless(html: &str) -> bool {
-        let active = ["<script", "<img", "<!--", "href=\"javascript", "href=\"`", "style="];
+        let active = ["<script", "<img", "<!--", "href=\"javascript", "href=\"`"];
         let tags = html.split('<').skip(1).map(|rest| rest.split('>').next().unwrap_or(rest));
         tags.map(|tag| format!("<{tag}")).all(|tag| !active.iter().any(|it| tag.contains(it)))
     }
@@ -179,7 +179,8 @@ mod tests {
 
         #[test]
         fn html_holds_nothing_active(text in hostile()) {
-            prop_assert!(is_harmless(&to_html(&text)));
+            let html = to_html(&text);
+            prop_assert!(is_harmless(&html) && !html.contains(" style="), "{html}");
         }
 
         #[test]

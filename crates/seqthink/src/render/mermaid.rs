@@ -1,7 +1,7 @@
 //! A chain as a Mermaid flowchart.
 //!
-//! Mermaid refuses a diagram of over 500 edges or 50,000 characters. So a long chain keeps the steps
-//! that matter most, and its edges count the steps that they pass over.
+//! Mermaid refuses a diagram of over 50,000 characters, or with too many edges. So a long chain
+//! keeps the steps that matter most, and its edges count the steps that they pass over.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};

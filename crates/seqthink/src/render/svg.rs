@@ -7,7 +7,7 @@ const LANE_WIDTH: usize = 18;
 const MARGIN: usize = 12;
 const ARROW_LANE_WIDTH: usize = 6;
 const ARROW_GUTTER: usize = 22;
-/// The middle of a row's heading, as chain.css places it.
+/// The middle of a row's heading, as entries.css places it.
 const NODE_Y: usize = 28;
 /// Where a stem has reached its lane. No row of a step is shorter.
 const STEM_Y: usize = 58;

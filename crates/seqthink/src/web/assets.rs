@@ -9,10 +9,13 @@ use crate::render::html;
 const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
+const VIEWER_STYLES: &str =
+    concat!(include_str!("../../assets/frame.css"), include_str!("../../assets/lists.css"));
+
 pub async fn file(Path((_, name)): Path<(String, String)>) -> Response {
     let (kind, content) = match name.as_str() {
         "chain.css" => (CSS, html::STYLES),
-        "viewer.css" => (CSS, include_str!("../../assets/viewer.css")),
+        "viewer.css" => (CSS, VIEWER_STYLES),
         "viewer.js" => (SCRIPT, include_str!("../../assets/viewer.js")),
         "live.js" => (SCRIPT, include_str!("../../assets/live.js")),
         "morph.js" => (SCRIPT, include_str!("../../assets/morph.js")),
