@@ -1,6 +1,8 @@
 //! What `doctor` says about ZeroDB.
 
 use anyhow::Result;
+use seqthink_core::answer::Artifact;
+use seqthink_core::store::Access;
 use seqthink_core::text;
 
 use super::credentials::{Account, Source};
@@ -17,9 +19,7 @@ pub fn report(settings: &Settings) -> Result<Vec<String>> {
         account => account?,
     };
     // A store that cannot be read has a finding of its own.
-    let waiting = (settings.open_existing_store().ok())
-        .and_then(|mut store| upload::waiting(&mut *store, &settings.project().id).ok())
-        .unwrap_or_default();
+    let waiting = waiting(settings).unwrap_or_default();
     let mut lines = Vec::new();
     match &account {
         Some(account) => lines.extend(describe(account)),
@@ -40,6 +40,15 @@ pub fn report(settings: &Settings) -> Result<Vec<String>> {
         lines.push("ZeroDB is off here. Only a server started with --zerodb uses it.".into());
     }
     Ok(lines)
+}
+
+/// Working out the project leaves a note on disk, which a machine with no chains is spared.
+fn waiting(settings: &Settings) -> Result<Vec<Artifact>> {
+    let mut store = settings.open_existing_store()?;
+    if store.begin(Access::Read)?.projects()?.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(upload::waiting(&mut *store, &settings.project().id)?)
 }
 
 fn describe(account: &Account) -> Vec<String> {

@@ -32,7 +32,7 @@ fn canned_results_are_marked_in_the_reply_and_the_chain() {
     }
     let analysis = client.call(TOOL, json!({ "thought": "Denied, then.", "chainId": "work" }));
     assert_eq!(analysis["toolResult"]["mocked"], true);
-    assert_eq!(sandbox.run(&["show", "work"]).matches("; mocked)").count(), 6);
+    assert_eq!(sandbox.run(&["show", "work"]).matches(" · mocked").count(), 6);
     assert_has(error(&client.run_tool("plane", json!({}))), "The closest names are plain");
 }
 
