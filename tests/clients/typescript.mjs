@@ -33,16 +33,29 @@ test("one agent concludes, and the next reads it all back", async (context) => {
   assert.equal((await first.listTools()).tools[0].name, "sequentialthinking");
   const cutInsideAnEmoji = "Large uploads fail 🙂".slice(0, -1);
   const thoughts = [cutInsideAnEmoji, "The proxy caps them."];
-  const steps = await Promise.all(thoughts.map((thought) => call(first, "sequentialthinking", { thought })));
-  assert.deepEqual(steps.map((step) => step.thoughtNumber), [1, 2]);
-  const { artifact_id } = await call(first, "sequential_conclude", { conclusion: "Raise the cap." });
+  const steps = await Promise.all(
+    thoughts.map((thought) => call(first, "sequentialthinking", { thought })),
+  );
+  assert.deepEqual(
+    steps.map((step) => step.thoughtNumber),
+    [1, 2],
+  );
+  const { artifact_id } = await call(first, "sequential_conclude", {
+    conclusion: "Raise the cap.",
+  });
 
   const second = await connect(context, "second");
-  assert.match((await call(second, "sequential_resume", { artifact_id })).prior_content, /by first.*proxy caps/s);
+  assert.match(
+    (await call(second, "sequential_resume", { artifact_id })).prior_content,
+    /by first.*proxy caps/s,
+  );
   assert.equal((await call(second, "sequential_search", { query: "proxies" })).results[0].step, 2);
   const { resources } = await second.listResources();
   assert.match((await second.readResource(resources[0])).contents[0].text, /project uploader/);
   assert.equal((await second.getPrompt({ name: "think" })).messages[0].role, "user");
-  const refused = await second.callTool({ name: "sequentialthinking", arguments: { thought: "x".repeat(9 << 20) } });
+  const refused = await second.callTool({
+    name: "sequentialthinking",
+    arguments: { thought: "x".repeat(9 << 20) },
+  });
   assert.equal(refused.isError, true);
 });
