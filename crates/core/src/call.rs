@@ -35,11 +35,12 @@ impl Call {
     }
 }
 
-/// The fields that serialise are the ones that a retry must match.
+/// A retry must match its text, and the fields that serialise.
 #[derive(Debug, Default, Clone, PartialEq, Serialize)]
 pub struct StepCall {
     #[serde(skip)]
     pub chain: Option<String>,
+    #[serde(skip)]
     pub text: String,
     pub number: Option<StepNumber>,
     pub total: Option<u32>,
@@ -88,11 +89,12 @@ pub enum Priority {
     High,
 }
 
-/// The fields that serialise are the ones that a retry must match.
+/// A retry must match its text, and the fields that serialise.
 #[derive(Debug, Default, Clone, PartialEq, Serialize)]
 pub struct ConcludeCall {
     #[serde(skip)]
     pub chain: Option<String>,
+    #[serde(skip)]
     pub conclusion: String,
     pub title: Option<String>,
     pub save_as: ArtifactKind,

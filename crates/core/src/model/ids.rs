@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
+use twox_hash::XxHash3_64;
 use uuid::Uuid;
 
 /// A chain's public id, the same in every store: `ch_` and 16 hex digits.
@@ -139,13 +140,20 @@ impl Project {
     }
 }
 
-/// A short hash of a call's fields, by which its retry is known.
+/// A short hash, by which a text or a call is known again.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest(String);
 
 impl Digest {
     pub fn of(bytes: &[u8]) -> Self {
         Self(hex::encode(&Sha256::digest(bytes)[..8]))
+    }
+
+    /// Only ever compared with the same author's next call, so it need not withstand forgery.
+    pub fn of_call(text: &str, other_fields: &impl Serialize) -> Self {
+        let [text, others] = [text, &crate::text::json(other_fields)]
+            .map(|part| XxHash3_64::oneshot(part.as_bytes()));
+        Self(hex::encode((text ^ others.rotate_left(1)).to_be_bytes()))
     }
 
     pub fn as_str(&self) -> &str {

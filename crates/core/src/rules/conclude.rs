@@ -5,7 +5,7 @@ use super::{Writer, check_room};
 use crate::answer::{Answer, Artifact};
 use crate::call::ConcludeCall;
 use crate::model::{ArtifactId, Body, Chain, Conclusion, Digest, Position, Status};
-use crate::{Error, Result, read, text};
+use crate::{Error, Result, read};
 
 const DEFAULT_TITLE_CHARS: usize = 60;
 
@@ -19,7 +19,7 @@ impl Writer<'_> {
             save_as: call.save_as,
             step_count: 0,
             wants_upload: call.wants_upload,
-            digest: Digest::of(text::json(call).as_bytes()),
+            digest: Digest::of_call(&call.conclusion, call),
         };
         let digest = conclusion.digest.clone();
         let (mut chain, retried) = match &call.chain {

@@ -38,7 +38,9 @@ pub struct Cli {
     upstream: upstream::Options,
 }
 
+// Deferred, so that a launch or a hook builds no other command's arguments.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// List this project's chains, latest first
     List(list::Args),

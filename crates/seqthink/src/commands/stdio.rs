@@ -26,17 +26,20 @@ pub fn run(settings: Settings, options: &upstream::Options) -> Result<()> {
         if let Some(zerodb) = &tools.zerodb {
             zerodb.start(&settings);
         }
-        let (transport, writer) = StdioTransport::new();
+        let (transport, outbox) = StdioTransport::new();
         let server = Server::new(LocalSession::new(settings, tools.clone()), tools.clone());
         match server.with_warning(warning).serve(transport).await {
             Ok(running) => _ = running.waiting().await?,
             Err(ServerInitializeError::ConnectionClosed(_)) => {}
-            Err(error) => return Err(error.into()),
+            Err(error) => {
+                outbox.drained().await?;
+                return Err(error.into());
+            }
         }
         if let Some(upstream) = &tools.upstream {
             upstream.shut_down().await;
         }
-        Ok(writer.await??)
+        Ok(outbox.drained().await?)
     });
     // A blocking read of standard input cannot be cancelled, so nothing waits for it.
     runtime.shutdown_background();

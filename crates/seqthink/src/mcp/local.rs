@@ -70,8 +70,9 @@ impl Session for LocalSession {
         let (mut ticket, has_agent) = match state.ticket.clone() {
             Some(issued) => issued,
             None => {
-                let issued =
-                    self.issue(&mut state, request).await.map_err(|it| format!("{it:#}"))?;
+                let issued = Box::pin(self.issue(&mut state, request))
+                    .await
+                    .map_err(|it| format!("{it:#}"))?;
                 state.ticket.insert(issued).clone()
             }
         };

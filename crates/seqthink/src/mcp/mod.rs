@@ -2,6 +2,7 @@
 
 mod lines;
 mod local;
+mod outbox;
 mod prompt;
 mod resources;
 mod server;

@@ -2,34 +2,27 @@
 
 use std::collections::HashMap;
 use std::io;
-use std::sync::Arc;
 
 use rmcp::RoleServer;
 use rmcp::model::{
     ClientJsonRpcMessage, ClientNotification, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
-use serde::Serialize;
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::sync::{mpsc, watch};
-use tokio::task::JoinHandle;
+use tokio::io::{AsyncRead, BufReader};
 
 use super::lines::{Line, Lines};
+use super::outbox::{Outbox, Output};
 use super::wire;
 
 /// Reading pauses past these, which keeps memory flat however much a client sends ahead.
 const REQUESTS_IN_FLIGHT: usize = 256;
 const BYTES_IN_FLIGHT: usize = 8 << 20;
-/// Generous, because a client may write everything before it reads anything.
-const UNSENT_BYTES: usize = 64 << 20;
 
 type Input = Box<dyn AsyncRead + Send + Unpin>;
-type Output = Box<dyn AsyncWrite + Send + Unpin>;
 
 pub struct StdioTransport {
     lines: Lines<BufReader<Input>>,
-    output: mpsc::UnboundedSender<Vec<u8>>,
-    unsent: Arc<watch::Sender<usize>>,
+    outbox: Outbox,
     /// The size of each request that is not answered yet.
     in_flight: HashMap<RequestId, usize>,
     /// A request whose id is still in use by an earlier one.
@@ -38,36 +31,23 @@ pub struct StdioTransport {
 }
 
 impl StdioTransport {
-    /// The task ends once the transport is dropped and all of its output is written.
-    pub fn new() -> (Self, JoinHandle<io::Result<()>>) {
+    /// Drain the outbox once rmcp has dropped the transport.
+    pub fn new() -> (Self, Outbox) {
         let (input, output) = streams();
-        let (sender, queue) = mpsc::unbounded_channel();
-        let unsent = Arc::new(watch::Sender::new(0));
-        let writer = tokio::spawn(write_all(queue, output, unsent.clone()));
+        let outbox = Outbox::new(output);
         let transport = Self {
             lines: Lines::new(BufReader::with_capacity(64 << 10, input)),
-            output: sender,
-            unsent,
+            outbox: outbox.clone(),
             in_flight: HashMap::new(),
             held: None,
             has_asked: false,
         };
-        (transport, writer)
-    }
-
-    fn queue(&self, message: &impl Serialize) -> io::Result<()> {
-        let mut line = Vec::with_capacity(512);
-        serde_json::to_writer(&mut line, message)?;
-        line.push(b'\n');
-        self.unsent.send_modify(|bytes| *bytes += line.len());
-        self.output.send(line).map_err(|_| io::ErrorKind::BrokenPipe.into())
+        (transport, outbox)
     }
 
     async fn next_message(&mut self) -> Option<(ClientJsonRpcMessage, usize)> {
         loop {
-            if *self.unsent.borrow() > UNSENT_BYTES {
-                self.unsent.subscribe().wait_for(|&bytes| bytes <= UNSENT_BYTES).await.ok()?;
-            }
+            self.outbox.room().await.ok()?;
             let read = match self.lines.next().await? {
                 Line::Whole(bytes) => wire::read(&bytes).map(|message| (message, bytes.len())),
                 Line::TooLong(outline) => Err(wire::too_long(&outline)),
@@ -77,37 +57,15 @@ impl StdioTransport {
                 Ok((JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_), _))
                     if !self.has_asked => {}
                 Ok(message) => return Some(message),
-                Err(Some(refusal)) => self.queue(&refusal).ok()?,
+                Err(Some(refusal)) => self.outbox.push(&refusal).ok()?,
                 Err(None) => {}
             }
         }
     }
-}
 
-impl Transport<RoleServer> for StdioTransport {
-    type Error = io::Error;
-
-    fn send(
-        &mut self,
-        message: ServerJsonRpcMessage,
-    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        match &message {
-            JsonRpcMessage::Response(response) => _ = self.in_flight.remove(&response.id),
-            JsonRpcMessage::Error(error) => {
-                _ = error.id.as_ref().map(|id| self.in_flight.remove(id))
-            }
-            JsonRpcMessage::Request(_) => self.has_asked = true,
-            JsonRpcMessage::Notification(_) => {}
-        }
-        std::future::ready(self.queue(&message))
-    }
-
-    /// rmcp calls this afresh after each message that it sends, so waiting for an answer to go out
-    /// is just waiting.
-    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
-        if self.output.is_closed() {
-            return None;
-        }
+    /// rmcp asks afresh after each message that it sends, so waiting for an answer to go out is just
+    /// waiting.
+    async fn admit(&mut self) -> Option<ClientJsonRpcMessage> {
         if self.in_flight.len() >= REQUESTS_IN_FLIGHT
             || self.in_flight.values().sum::<usize>() > BYTES_IN_FLIGHT
         {
@@ -136,27 +94,38 @@ impl Transport<RoleServer> for StdioTransport {
         }
         Some(message)
     }
+}
+
+impl Transport<RoleServer> for StdioTransport {
+    type Error = io::Error;
+
+    fn send(
+        &mut self,
+        message: ServerJsonRpcMessage,
+    ) -> impl Future<Output = io::Result<()>> + Send + 'static {
+        match &message {
+            JsonRpcMessage::Response(response) => _ = self.in_flight.remove(&response.id),
+            JsonRpcMessage::Error(error) => {
+                _ = error.id.as_ref().map(|id| self.in_flight.remove(id))
+            }
+            JsonRpcMessage::Request(_) => self.has_asked = true,
+            JsonRpcMessage::Notification(_) => {}
+        }
+        std::future::ready(self.outbox.push(&message))
+    }
+
+    async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
+        let outbox = self.outbox.clone();
+        tokio::select! {
+            biased;
+            message = self.admit() => message,
+            () = outbox.failed() => None,
+        }
+    }
 
     async fn close(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-async fn write_all(
-    mut queue: mpsc::UnboundedReceiver<Vec<u8>>,
-    mut output: Output,
-    unsent: Arc<watch::Sender<usize>>,
-) -> io::Result<()> {
-    let mut lines = Vec::new();
-    while queue.recv_many(&mut lines, REQUESTS_IN_FLIGHT).await > 0 {
-        let bytes = std::mem::take(&mut lines).concat();
-        if let Err(error) = output.write_all(&bytes).await.and(output.flush().await) {
-            unsent.send_replace(0);
-            return Err(error);
-        }
-        unsent.send_modify(|unsent| *unsent -= bytes.len());
-    }
-    Ok(())
 }
 
 /// Pipes and sockets are polled, which about halves a round trip against blocking threads.

@@ -96,12 +96,13 @@ pub async fn call(
         context.caller = Some(format!("{}/{agent:.256}", context.caller.unwrap_or_default()));
     }
     let request = Request { context, call };
+    // Boxed, or every plain step would carry these large futures from task to task.
     if let (Tool::Step(Dialect::Interleaved), Some(upstream)) = (tool, &tools.upstream) {
-        return upstream.step(&service, request, tool_request, mcp.ct.clone()).await;
+        return Box::pin(upstream.step(&service, request, tool_request, mcp.ct.clone())).await;
     }
     match (&request.call, &tools.zerodb) {
-        (Call::Conclude(_), Some(zerodb)) => zerodb.conclude(&service, request).await,
-        (Call::Resume(_), Some(zerodb)) => zerodb.resume(&service, request).await,
+        (Call::Conclude(_), Some(zerodb)) => Box::pin(zerodb.conclude(&service, request)).await,
+        (Call::Resume(_), Some(zerodb)) => Box::pin(zerodb.resume(&service, request)).await,
         _ => {
             let mut reply = dialect::reply(&service.call(request).await?, dialect);
             if tool == Tool::Conclude {

@@ -32,7 +32,8 @@ impl clap::FromArgMatches for Agent {
 
 impl clap::Args for Agent {
     fn augment_args(command: Command) -> Command {
-        command.arg(Arg::new("agent").long("agent").value_name("NAME").help("Only this agent's"))
+        let filter = Arg::new("agent").long("agent").value_name("NAME").help("Only this agent's");
+        command.mut_args(|global| if global.get_id() == "agent" { filter.clone() } else { global })
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -39,13 +39,13 @@ fn a_project_moves_exactly_and_a_second_import_changes_nothing() {
     let exported = export(&source);
     insta::assert_snapshot!(stable(&exported), @r#"
     {"seqthink":1,"chain":"[chain1]","name":"up","entries":5}
-    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Uploads\u0000 fail.\r\n","next_needed":true,"next_step":"Look","files":[{"path":"a.rs","hash":"e3b0c44298fc1c149afbf4c8996fb924"}],"digest":"8de2962a98248de7"}
-    {"position":2,"at":"[time]","author":"tester","kind":"step","number":2,"total":2,"text":"No.","next_needed":true,"branch":"b","branch_from":{"number":1,"position":1},"ruled_out":"retry","digest":"39511df996d69d19"}
-    {"position":3,"at":"[time]","author":"tester","kind":"step","number":3,"total":3,"text":"Large ones.","next_needed":true,"needs_more":true,"is_revision":true,"revises":{"number":1,"position":1},"decided":"raise the cap","digest":"24014093cfb9209d"}
-    {"position":4,"at":"[time]","author":"tester","kind":"step","number":4,"total":4,"text":"Check.","next_needed":true,"phase":"tool_call","tool_call":{"tool":"ls","parameters":{"z":0.1,"a":[1e+300,null]},"dispatched":false},"digest":"23f8a9f87e0700b0"}
-    {"position":5,"at":"[time]","author":"tester","kind":"conclusion","artifact":"[artifact1]","title":"Raise it.","text":"Raise it.","save_as":"prd","step_count":4,"digest":"1ba480c5c91c4212"}
+    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Uploads\u0000 fail.\r\n","next_needed":true,"next_step":"Look","files":[{"path":"a.rs","hash":"e3b0c44298fc1c149afbf4c8996fb924"}],"digest":"5aff019ffb0a54a3"}
+    {"position":2,"at":"[time]","author":"tester","kind":"step","number":2,"total":2,"text":"No.","next_needed":true,"branch":"b","branch_from":{"number":1,"position":1},"ruled_out":"retry","digest":"212c8669d3b2eff8"}
+    {"position":3,"at":"[time]","author":"tester","kind":"step","number":3,"total":3,"text":"Large ones.","next_needed":true,"needs_more":true,"is_revision":true,"revises":{"number":1,"position":1},"decided":"raise the cap","digest":"19581c5b35e3d689"}
+    {"position":4,"at":"[time]","author":"tester","kind":"step","number":4,"total":4,"text":"Check.","next_needed":true,"phase":"tool_call","tool_call":{"tool":"ls","parameters":{"z":0.1,"a":[1e+300,null]},"dispatched":false},"digest":"ba44d6860d4a5c72"}
+    {"position":5,"at":"[time]","author":"tester","kind":"conclusion","artifact":"[artifact1]","title":"Raise it.","text":"Raise it.","save_as":"prd","step_count":4,"digest":"e4f0ad6ac0495e2c"}
     {"seqthink":1,"chain":"[chain2]","continues":"[artifact1]","entries":1}
-    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Raised.","next_needed":true,"digest":"4122df9ecf2e6487"}
+    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Raised.","next_needed":true,"digest":"934b73f1a97d21cf"}
     "#);
     let as_windows_saves_it = format!("\u{feff}{}\r\n", exported.replace('\n', "\r\n\r\n"));
     assert_eq!(import(&target, &as_windows_saves_it), "Imported 6 entries into 2 chains.\n");

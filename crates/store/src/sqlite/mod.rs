@@ -1,6 +1,7 @@
 //! The SQLite store: one file, shared by many processes.
 
 mod fault;
+mod journal;
 mod open;
 mod search;
 mod tokens;

@@ -6,9 +6,10 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use super::fault::Fault;
+use super::journal;
 
 /// Released migrations are never edited. The format's version is how many have run.
 const MIGRATIONS: &[&str] = &[
@@ -28,12 +29,13 @@ pub fn connect(path: &Path) -> Result<Connection, Fault> {
     db.set_prepared_statement_cache_capacity(64);
     let version = check_format(&db)?;
     // A sync that overwrites the log is over twice as fast as one that grows it, so the log is
-    // kept short and soon reused. `fullfsync` makes a sync reach the disk on macOS.
+    // kept short and soon reused. `fullfsync` makes a sync reach the disk on macOS. EXTRA is FULL
+    // with the log, and without it also syncs the removal of the journal.
     db.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 256;
+        "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 256;
          PRAGMA journal_size_limit = 8388608;",
     )?;
-    use_write_ahead_log(&db)?;
+    journal::choose(&db, version == 0, journal::is_on_network(path))?;
     if version < VERSION {
         migrate(&mut db)?;
     }
@@ -87,20 +89,6 @@ pub fn check_still_current(db: &Connection) -> Result<(), Fault> {
     }
 }
 
-/// Switching the journal does not call the busy handler when two processes race to do it.
-fn use_write_ahead_log(db: &Connection) -> rusqlite::Result<()> {
-    let mut attempt = 0;
-    loop {
-        match db.execute_batch("PRAGMA journal_mode = WAL") {
-            Err(error)
-                if error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy)
-                    && wait_for_lock(attempt) => {}
-            result => return result,
-        }
-        attempt += 1;
-    }
-}
-
 fn migrate(db: &mut Connection) -> Result<(), Fault> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let done = check_format(&transaction)?;
@@ -114,7 +102,7 @@ fn migrate(db: &mut Connection) -> Result<(), Fault> {
 
 /// A write holds the lock for a fraction of a millisecond, so SQLite's own back-off, which grows
 /// to 100 ms, would starve a process in a busy swarm. Gives up after about two minutes.
-fn wait_for_lock(attempt: i32) -> bool {
+pub fn wait_for_lock(attempt: i32) -> bool {
     let micros = 50 * (attempt.clamp(0, 39) as u64 + 1);
     std::thread::sleep(Duration::from_micros(micros));
     attempt < 60_000

@@ -137,7 +137,7 @@ impl Transaction for SqliteTransaction<'_> {
             let mut statement = db.prepare_cached(
                 "SELECT entry FROM entries WHERE place BETWEEN ? AND ? ORDER BY place",
             )?;
-            let mut found = statement.query(packed(chain, &range))?;
+            let mut found = statement.query(rows::packed_range(chain, &range))?;
             let (mut entries, mut bytes) = (Vec::new(), 0);
             while bytes < PAGE_BYTES
                 && let Some(row) = found.next()?
@@ -178,7 +178,7 @@ impl Transaction for SqliteTransaction<'_> {
             MarkBy::Subject(chain, subjects) => {
                 let sql =
                     marks_where!("subject BETWEEN ?2 AND ?3 ORDER BY subject DESC, place DESC");
-                let (first, last) = packed(chain, &subjects);
+                let (first, last) = rows::packed_range(chain, &subjects);
                 self.select(sql, (code, first, last), limit, mark)
             }
             MarkBy::Project { project, before } => {
@@ -292,9 +292,4 @@ fn insert_mark(db: &Connection, chain: &Chain, mark: &Mark) -> Result<(), Fault>
 fn chain(row: &Row<'_>) -> Result<Chain, Fault> {
     let (key, id, project, name, continues, head) = row.try_into()?;
     Ok(ChainRow { key, id, project, name, continues, head }.parse()?)
-}
-
-fn packed(chain: ChainKey, range: &RangeInclusive<Position>) -> (i64, i64) {
-    let at = |&position| Place { chain, position }.packed();
-    (at(range.start()), at(range.end()))
 }
