@@ -1,5 +1,6 @@
 """The plugin in an Extism host, and the binary on stdio, behind one interface."""
 
+import functools
 import json
 import os
 import subprocess
@@ -12,10 +13,12 @@ from extism.extism import Plugin as Instance
 WASM = Path(os.environ["SEQTHINK_PLUGIN"])
 STEP, CONCLUDE, RESUME = "sequentialthinking", "sequential_conclude", "sequential_resume"
 
-# Compiling takes far longer than any test, so it is done once. The host allows 96 MiB, and no WASI.
-_COMPILED = CompiledPlugin(
-    {"wasm": [{"path": str(WASM)}], "memory": {"max_pages": 96 * 16}}, wasi=False
-)
+
+# Compiling takes far longer than any test.
+@functools.cache
+def compiled(mebibytes):
+    manifest = {"wasm": [{"path": str(WASM)}], "memory": {"max_pages": mebibytes * 16}}
+    return CompiledPlugin(manifest, wasi=False)
 
 
 class Host:
@@ -33,8 +36,8 @@ class Host:
 
 
 class Plugin(Host):
-    def __init__(self, is_old=False):
-        self.instance = Instance(_COMPILED)
+    def __init__(self, is_old=False, mebibytes=96):
+        self.instance = Instance(compiled(mebibytes))
         self.is_old = is_old
 
     def send(self, message):

@@ -18,6 +18,7 @@ class Limits(unittest.TestCase):
             plugin.call(STEP, thought="Before.")
             wrapped = [7, [], {}, {"name": 7}, {"name": STEP, "arguments": [1]}]
             messages = [b"", b"\xff\xfe", b"{", b"null", b"[]", b"[" * 100_000, b" " * (9 << 20)]
+            wrapped.append({"name": STEP, "arguments": {"thought": "x", "junk": [0] * 2_500_000}})
             for message in messages + [json.dumps({field: it}) for it in wrapped]:
                 self.assertTrue(plugin.send(message)["isError"], message[:40])
             self.assertIn("The tools are", plugin.refusal("sequential_search", query="before"))
@@ -36,9 +37,9 @@ class Limits(unittest.TestCase):
             self.assertEqual(outcomes, {True, False})
 
     def test_a_call_that_the_host_stops_does_not_break_the_next(self):
-        plugin = Plugin()
+        plugin = Plugin(mebibytes=8)
         with self.assertRaisesRegex(Exception, "oom"):
-            plugin.call(STEP, thought="Past the host's memory limit.", junk=[0] * 2_500_000)
+            plugin.call(STEP, thought="Past the host's memory limit.", junk=[0] * 190_000)
         self.assertEqual(plugin.call(STEP, thought="Afterwards.")["thoughtNumber"], 1)
 
     def test_the_chains_used_longest_ago_are_dropped(self):

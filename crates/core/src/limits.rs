@@ -1,5 +1,7 @@
 //! The stated limits. Input past one is refused before anything is stored.
 
+use serde_json::Value;
+
 /// Bytes of text in one step or conclusion, all its fields together.
 pub const TEXT_BYTES: usize = 1 << 20;
 /// Characters in a name or id.
@@ -12,6 +14,8 @@ pub const ENTRIES_PER_CHAIN: u32 = 999_999;
 pub const FILES_PER_STEP: usize = 256;
 /// Levels of nesting in a tool call's parameters or result, well inside what JSON readers take.
 pub const JSON_DEPTH: usize = 64;
+/// Values in one message. Each takes a hundred bytes or so to hold, however short it is to write.
+pub const JSON_VALUES: usize = 200_000;
 /// Bytes in one message or one line of an export: the largest text with every character escaped.
 pub const MESSAGE_BYTES: usize = 8 << 20;
 /// Bytes in the reply to a resume, since hosts cut long results.
@@ -20,3 +24,17 @@ pub const REPLY_BYTES: usize = 24_000;
 pub const BRIEF_CHARS: usize = 4_000;
 /// Results of one search.
 pub const SEARCH_RESULTS: usize = 100;
+
+/// Whether a value nests deeper than [`JSON_DEPTH`].
+pub fn is_too_deep(value: &Value) -> bool {
+    is_deeper_than(value, JSON_DEPTH)
+}
+
+fn is_deeper_than(value: &Value, levels: usize) -> bool {
+    let is_too_deep = |inner| levels == 0 || is_deeper_than(inner, levels - 1);
+    match value {
+        Value::Array(items) => items.iter().any(is_too_deep),
+        Value::Object(object) => object.values().any(is_too_deep),
+        _ => false,
+    }
+}

@@ -72,10 +72,8 @@ fn open_line(chain: &Chain) -> Option<String> {
     Some(format!("\n- {} ({size})", attributed(&what, &tip.author, head.updated_at)))
 }
 
-/// A name cut short would resume nothing, so a long one gives way to the id.
 fn name(chain: &Chain) -> String {
-    let name = chain.name.as_deref().filter(|name| name.len() <= 60);
-    name.map_or_else(|| chain.id.to_string(), |name| text::quoted(name, 60))
+    chain.short_name().map_or_else(|| chain.id.to_string(), |name| text::quoted(name, usize::MAX))
 }
 
 /// The lines that fit, by kind. The kinds choose in turn, so that none crowds out another.

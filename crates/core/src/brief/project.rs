@@ -112,7 +112,6 @@ fn step_name(chain: &Chain, mark: &Mark) -> String {
     format!("{} step {}", name(chain), mark.number.map_or(0, |number| number.0))
 }
 
-/// A name cut short would resume nothing, so a long one gives way to the id.
 fn name(chain: &Chain) -> String {
-    chain.name.clone().filter(|name| name.len() <= 60).unwrap_or_else(|| chain.id.to_string())
+    chain.short_name().map_or_else(|| chain.id.to_string(), str::to_owned)
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::read_json;
 use crate::{Error, Result, limits, secrets, text};
 
 /// A call's arguments. Reading a field takes it out, and masks its secrets.
@@ -31,7 +32,7 @@ impl Field {
     /// The value, or what it holds if it is an object or a list sent as a JSON string.
     fn unwrapped(&self) -> Value {
         let inner = self.value.as_str().filter(|text| text.trim_start().starts_with(['{', '[']));
-        inner.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| self.value.clone())
+        inner.and_then(|text| read_json(text.as_bytes()).ok()).unwrap_or_else(|| self.value.clone())
     }
 }
 
@@ -138,7 +139,7 @@ impl Fields {
     pub fn object(&mut self, names: &[&str]) -> Result<Option<Map<String, Value>>> {
         let Some(field) = self.take(names) else { return Ok(None) };
         match field.unwrapped() {
-            value if is_deeper_than(&value, limits::JSON_DEPTH) => {
+            value if limits::is_too_deep(&value) => {
                 Err(field.must_be(&format!("nested at most {} levels deep", limits::JSON_DEPTH)))
             }
             Value::Object(object) => Ok(Some(object)),
@@ -205,13 +206,4 @@ fn whole_number(value: &Value) -> Option<u32> {
     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
     (number.fract() == 0.0 && (0.0..=f64::from(u32::MAX)).contains(&number))
         .then_some(number as u32)
-}
-
-fn is_deeper_than(value: &Value, levels: usize) -> bool {
-    let is_too_deep = |inner| levels == 0 || is_deeper_than(inner, levels - 1);
-    match value {
-        Value::Array(items) => items.iter().any(is_too_deep),
-        Value::Object(object) => object.values().any(is_too_deep),
-        _ => false,
-    }
 }

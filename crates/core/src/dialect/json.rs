@@ -2,10 +2,16 @@
 
 use std::borrow::Cow;
 
+use serde::de::Error;
 use serde_json::{Map, Value};
+
+use crate::limits::JSON_VALUES;
 
 /// Reads a message, which may hold text that was cut inside a character.
 pub fn read_json(bytes: &[u8]) -> serde_json::Result<Value> {
+    if bytes.len() > JSON_VALUES && count_values(bytes) > JSON_VALUES {
+        return Err(Error::custom(format_args!("it is over the limit of {JSON_VALUES} values")));
+    }
     let text = str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::from);
     let text = text.trim_start_matches('\u{feff}');
     serde_json::from_str(text).or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
@@ -16,12 +22,30 @@ pub fn arguments(sent: Value) -> Result<Option<Map<String, Value>>, String> {
     match sent {
         Value::Null => Ok(None),
         Value::Object(arguments) => Ok(Some(arguments)),
-        other => {
-            (other.as_str().and_then(|text| serde_json::from_str(text).ok())).ok_or_else(|| {
-                "arguments must be an object, such as {\"thought\": \"...\"}.".to_owned()
-            })
-        }
+        other => match other.as_str().map(|text| read_json(text.as_bytes())) {
+            Some(Ok(inner @ (Value::Null | Value::Object(_)))) => arguments(inner),
+            _ => Err("arguments must be an object, such as {\"thought\": \"...\"}.".into()),
+        },
     }
+}
+
+fn count_values(mut json: &[u8]) -> usize {
+    let mut count = 1;
+    while let [byte, rest @ ..] = json {
+        count += usize::from(matches!(byte, b',' | b'[' | b'{'));
+        json = if *byte == b'"' { past_string(rest) } else { rest };
+    }
+    count
+}
+
+fn past_string(mut json: &[u8]) -> &[u8] {
+    while let Some(at) = memchr::memchr2(b'"', b'\\', json) {
+        if json[at] == b'"' {
+            return &json[at + 1..];
+        }
+        json = json.get(at + 2..).unwrap_or_default();
+    }
+    &[]
 }
 
 fn without_lone_surrogates(json: &str) -> String {

@@ -133,9 +133,8 @@ fn read_tool_request(fields: &mut Fields) -> Result<Option<ToolRequest>> {
 
 fn masked_call(fields: &mut Fields, request: &ToolRequest) -> Result<ToolCall> {
     fields.spend("toolCall", text::json(&request.parameters).len())?;
-    let mut masked = Value::Object(request.parameters.clone());
-    fields.was_redacted |= secrets::mask_json(&mut masked);
-    let parameters = masked.as_object_mut().map(std::mem::take).unwrap_or_default();
+    let mut parameters = request.parameters.clone();
+    fields.was_redacted |= secrets::mask_members(&mut parameters);
     Ok(ToolCall { tool: request.tool.clone(), parameters, dispatched: false })
 }
 

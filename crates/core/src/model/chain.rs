@@ -30,6 +30,11 @@ impl Chain {
         self.name.clone().unwrap_or_else(|| self.id.to_string())
     }
 
+    /// The name, if a brief has room for it. One that was cut short would resume nothing.
+    pub fn short_name(&self) -> Option<&str> {
+        self.name.as_deref().filter(|name| name.len() <= 60)
+    }
+
     pub fn place(&self, position: Position) -> Place {
         Place { chain: self.key, position }
     }

@@ -180,13 +180,15 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    pub fn text_of(block: &Value) -> Option<&str> {
+        block["text"].as_str().or_else(|| block["resource"]["text"].as_str())
+    }
+
     /// The error and the content as text. A block with no text is named by its type.
     pub fn text(&self) -> String {
-        let blocks = self.content.iter().map(|block| {
-            match block["text"].as_str().or_else(|| block["resource"]["text"].as_str()) {
-                Some(text) => text.to_owned(),
-                None => format!("[{}]", block["type"].as_str().unwrap_or("content")),
-            }
+        let blocks = self.content.iter().map(|block| match Self::text_of(block) {
+            Some(text) => text.to_owned(),
+            None => format!("[{}]", block["type"].as_str().unwrap_or("content")),
         });
         self.error.iter().cloned().chain(blocks).collect::<Vec<_>>().join("\n")
     }

@@ -9,7 +9,7 @@ mod url;
 
 use std::ops::Range;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// What stands where a credential was.
 pub const MASK: &str = "[REDACTED]";
@@ -47,22 +47,25 @@ pub fn mask_json(value: &mut Value) -> bool {
     match value {
         Value::String(text) => mask(text),
         Value::Array(items) => items.iter_mut().fold(false, |any, item| any | mask_json(item)),
-        Value::Object(members) => {
-            let (mut any, mut masked_keys) = (false, 0);
-            for (mut key, mut member) in std::mem::take(members) {
-                any |= mask_json(&mut member) | mask_member(&key, &mut member);
-                if mask(&mut key) {
-                    any = true;
-                    masked_keys += 1;
-                    // Two keys may now read the same, and neither value is to be lost.
-                    key.extend((masked_keys > 1).then(|| format!(" {masked_keys}")));
-                }
-                members.insert(key, member);
-            }
-            any
-        }
+        Value::Object(members) => mask_members(members),
         Value::Null | Value::Bool(_) | Value::Number(_) => false,
     }
+}
+
+/// [`mask_json`] for an object.
+pub fn mask_members(members: &mut Map<String, Value>) -> bool {
+    let (mut any, mut masked_keys) = (false, 0);
+    for (mut key, mut member) in std::mem::take(members) {
+        any |= mask_json(&mut member) | mask_member(&key, &mut member);
+        if mask(&mut key) {
+            any = true;
+            masked_keys += 1;
+            // Two keys may now read the same, and neither value is to be lost.
+            key.extend((masked_keys > 1).then(|| format!(" {masked_keys}")));
+        }
+        members.insert(key, member);
+    }
+    any
 }
 
 /// Masks a value that only its key shows to be a credential.

@@ -8,10 +8,13 @@ pub fn mask(entry: &mut Entry) {
     let texts = match &mut entry.body {
         Body::Step(step) => {
             if let Some(call) = &mut step.tool_call {
-                call.parameters.values_mut().for_each(|value| _ = secrets::mask_json(value));
+                secrets::mask(&mut call.tool);
+                secrets::mask_members(&mut call.parameters);
             }
-            let labels = [&mut step.next_step, &mut step.decided, &mut step.ruled_out];
-            labels.into_iter().flatten().chain([&mut step.text]).collect()
+            let labels =
+                [&mut step.next_step, &mut step.decided, &mut step.ruled_out, &mut step.branch];
+            let paths = step.files.iter_mut().map(|file| &mut file.path);
+            labels.into_iter().flatten().chain(paths).chain([&mut step.text]).collect()
         }
         Body::Conclusion(conclusion) => vec![&mut conclusion.title, &mut conclusion.text],
         Body::Outcome(outcome) => {
@@ -61,8 +64,8 @@ pub fn name(field: &str, value: &str) -> Result<(), String> {
 /// Masking can lengthen a text that was within the limit, and its export must still import.
 fn long_text(text: &str) -> Result<(), String> {
     ensure(!text.trim().is_empty(), "text is blank")?;
-    let is_masked = text.contains("[redacted") || text.contains("[REDACTED");
-    ensure(text.len() <= limits::TEXT_BYTES || is_masked, "text is over the limit of 1 MiB")
+    let fits = text.len() <= limits::TEXT_BYTES || text.contains(secrets::MASK);
+    ensure(fits, "text is over the limit of 1 MiB")
 }
 
 fn ensure(holds: bool, problem: &str) -> Result<(), String> {

@@ -1,7 +1,5 @@
 //! Answers one hook event. Only a brief opens the store; a gate decision never does.
 
-use std::path::Path;
-
 use anyhow::Result;
 use seqthink_core::brief::digest::{self, Written};
 use seqthink_core::call::Call;
@@ -14,13 +12,15 @@ use serde_json::Value;
 use super::event::{Event, Kind, Origin, Reply, ToolUse};
 use super::memo::{Memo, State};
 use super::{Host, policy, saved};
-use crate::settings::Settings;
+use crate::settings::{Settings, told_folder};
 use crate::system;
 
 /// Fills in `reply`, which keeps whatever was settled before a failure.
 pub fn respond(host: &Host, event: Event, settings: Settings, reply: &mut Reply) -> Result<()> {
     let memo = Memo::of(&event)?;
-    let settings = match event.folder.filter(|_| !(host.shares_environment && is_folder_told())) {
+    // The server stays in the folder that the host was started in, wherever the agent's shell goes.
+    let is_told = host.shares_environment && told_folder().is_some();
+    let settings = match event.folder.filter(|_| !is_told) {
         Some(folder) => settings.in_folder(folder),
         None => settings,
     };
@@ -43,13 +43,6 @@ pub fn respond(host: &Host, event: Event, settings: Settings, reply: &mut Reply)
         Kind::Stop => hook.stop(),
         Kind::Reopen | Kind::Abort => hook.memo.update(|state| state.is_sent_back = false),
     }
-}
-
-/// The server stays in the folder that the host was started in, wherever the agent's shell goes.
-fn is_folder_told() -> bool {
-    let told =
-        ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"].into_iter().filter_map(std::env::var_os);
-    told.into_iter().any(|folder| Path::new(&folder).is_dir())
 }
 
 struct Hook<'a> {

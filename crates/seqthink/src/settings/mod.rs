@@ -83,9 +83,7 @@ impl Settings {
                 bail!("{flag} is over the limit of {NAME_CHARS} characters");
             }
         }
-        let told =
-            ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"].into_iter().filter_map(std::env::var_os);
-        let start = match told.map(PathBuf::from).find(|folder| folder.is_dir()) {
+        let start = match told_folder() {
             Some(folder) => folder,
             None => std::env::current_dir().context("cannot find the working folder")?,
         };
@@ -202,6 +200,12 @@ impl Settings {
         let chosen = self.flags.zerodb.and_then(|switch| switch.0);
         chosen.or_else(|| self.configured(|section| section.zerodb)).unwrap_or(false)
     }
+}
+
+/// The project's folder, where the host names it in a variable.
+pub fn told_folder() -> Option<PathBuf> {
+    let told = ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"].map(std::env::var_os);
+    told.into_iter().flatten().map(PathBuf::from).find(|folder| folder.is_dir())
 }
 
 /// No shell expands `~` in a host's config. A relative path in our own config file starts at that

@@ -1,8 +1,8 @@
 //! What a tool call gave, cut to size for the reply and masked for the store.
 
 use rmcp::model::CallToolResult;
-use seqthink_core::limits::JSON_DEPTH;
-use seqthink_core::{secrets, text};
+use seqthink_core::model::Outcome;
+use seqthink_core::{limits, secrets, text};
 use serde_json::{Value, json};
 
 /// Room for the wrapping of a block that is cut, and for the mark after it.
@@ -25,7 +25,7 @@ pub enum Failure {
 
 impl Failure {
     pub fn reported_in(content: Vec<Value>) -> Self {
-        let texts: Vec<_> = content.iter().filter_map(text_of).collect();
+        let texts: Vec<_> = content.iter().filter_map(Outcome::text_of).collect();
         let said = Some(texts.join("\n")).filter(|said| !said.trim().is_empty());
         Self::Reported(said.unwrap_or("The tool failed, and gave no reason.".into()))
     }
@@ -37,10 +37,6 @@ impl Failure {
 
 pub fn text(text: String) -> Value {
     Value::from_iter([("type", "text".into()), ("text", Value::String(text))])
-}
-
-fn text_of(block: &Value) -> Option<&str> {
-    block["text"].as_str().or_else(|| block["resource"]["text"].as_str())
 }
 
 pub fn content_of(result: CallToolResult) -> Result<Vec<Value>, Failure> {
@@ -55,8 +51,8 @@ pub fn content_of(result: CallToolResult) -> Result<Vec<Value>, Failure> {
 pub fn fit(content: &[Value], limit: usize) -> Vec<Value> {
     let (mut kept, mut room) = (Vec::new(), limit.saturating_sub(MARK_BYTES));
     for (index, block) in content.iter().enumerate() {
-        let whole = is_shallow(block, JSON_DEPTH).then(|| size_within(block, room)).flatten();
-        let (block, size) = match (whole, text_of(block)) {
+        let whole = (!limits::is_too_deep(block)).then(|| size_within(block, room)).flatten();
+        let (block, size) = match (whole, Outcome::text_of(block)) {
             (Some(size), _) => (block.clone(), size),
             (None, said) => {
                 let plain = text(said.map_or_else(|| left_out(block), str::to_owned));
@@ -114,14 +110,6 @@ fn size_within(block: &Value, room: usize) -> Option<usize> {
     }
     let mut left = Room(room.checked_sub(",".len())?);
     serde_json::to_writer(&mut left, block).ok().map(|()| room - left.0)
-}
-
-fn is_shallow(value: &Value, levels: usize) -> bool {
-    match value {
-        Value::Array(items) => levels > 0 && items.iter().all(|it| is_shallow(it, levels - 1)),
-        Value::Object(map) => levels > 0 && map.values().all(|it| is_shallow(it, levels - 1)),
-        _ => true,
-    }
 }
 
 /// Masks `known` credentials and those that core recognises, and says whether there were any.

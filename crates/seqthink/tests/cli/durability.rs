@@ -9,7 +9,12 @@ use serde_json::{Value, json};
 use crate::support::{BINARY, Client, Sandbox, content};
 
 fn assert_intact(sandbox: &Sandbox) {
+    // A process that is killed early has not made the file.
+    if !sandbox.store().exists() {
+        return;
+    }
     let store = Connection::open(sandbox.store()).unwrap();
+    store.busy_timeout(Duration::from_secs(120)).unwrap();
     assert_eq!(
         store.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(),
         "ok"
@@ -41,6 +46,7 @@ fn write_until_killed(sandbox: &Sandbox, life: &str, random: &mut fastrand::Rng)
             acknowledged.push(text);
         }
     }
+    assert_intact(sandbox);
     acknowledged
 }
 
@@ -61,7 +67,6 @@ fn crash_in_a_crowd(processes: u64) {
         let writers: Vec<_> = (0..processes).map(writer).collect();
         writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect()
     });
-    assert_intact(sandbox);
     let stored = stored_texts(sandbox);
     let distinct: HashSet<_> = stored.iter().collect();
     assert_eq!(distinct.len(), stored.len());
@@ -95,6 +100,7 @@ fn an_import_killed_in_a_new_store_is_whole_or_absent() {
         let import = Client::spawn(sandbox.command(&["import"]).arg(&file));
         std::thread::sleep(whole_run.mul_f64(random.f64()));
         drop(import);
+        assert_intact(&sandbox);
         let after = sandbox.run(&["export", "--format", "jsonl"]);
         assert!(after.is_empty() || after == export);
         sandbox.run(&["import", file.to_str().unwrap()]);

@@ -56,6 +56,28 @@ fn bad_messages_are_answered_and_the_server_goes_on() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn huge_deep_and_crowded_messages_are_refused_under_a_memory_cap() {
+    let sandbox = Sandbox::new();
+    let capped = ["-c", "ulimit -d 65536; exec \"$0\"", crate::support::BINARY];
+    let client = &mut Client::start(sandbox.program("sh").args(capped));
+    let crowd = format!("[{}0]", "0,".repeat(3 << 20));
+    for (value, cause) in [
+        (format!("\"{}\"", "x".repeat(100 << 20)), "limit of 8 MiB"),
+        ("[".repeat(50 << 20) + &"]".repeat(50 << 20), "limit of 8 MiB"),
+        ("[".repeat(150_000) + &"]".repeat(150_000), "recursion limit"),
+        (format!("\"{crowd}\""), "toolCall must be an object"),
+        (crowd, "limit of 200000 values"),
+    ] {
+        let line = step_line(2, &format!(r#"{{"thought":"x","toolCall":{value}}}"#));
+        let answer = answer_to(client, line);
+        assert!(answer["id"] == 2 && answer.to_string().contains(cause), "{answer}");
+    }
+    let commas = ",[{\"\\".repeat(200_000);
+    assert_eq!(client.step(json!({ "thought": commas }))["thoughtHistoryLength"], 1);
+}
+
+#[test]
 fn text_that_was_cut_inside_a_character_is_kept() {
     let sandbox = Sandbox::new();
     let client = &mut sandbox.server(&[]);
