@@ -1,6 +1,7 @@
 //! Seeded text with a natural spread of words, and stores filled with it.
 
 use std::io::{BufWriter, Write};
+use std::ops::Range;
 
 use serde_json::json;
 
@@ -9,7 +10,7 @@ use crate::support::Sandbox;
 const COMMON: &str = "the of to and a in is it that for on with this so but not when after because \
     request test cache query build error server file config user timeout index queue worker token \
     fails returns shows check change call slow missing retry lock memory thread migration deploy";
-const VOCABULARY: f64 = 50_000.0;
+const VOCABULARY: Range<u32> = 1..50_000;
 
 pub struct Corpus {
     random: fastrand::Rng,
@@ -21,14 +22,14 @@ impl Corpus {
         Self { random: fastrand::Rng::with_seed(seed), common: COMMON.split_whitespace().collect() }
     }
 
-    /// Ranks follow Zipf's law: real words first, then made-up ones.
-    fn word(&mut self) -> String {
-        let rank = VOCABULARY.powf(self.random.f64()) as usize - 1;
+    /// Ranks start at 1 and follow Zipf's law: real words first, then made-up ones.
+    pub fn word_among(&mut self, ranks: Range<u32>) -> String {
+        let (from, to) = (f64::from(ranks.start), f64::from(ranks.end));
+        let rank = (from * (to / from).powf(self.random.f64())) as usize - 1;
         self.common.get(rank).map_or_else(
             || {
                 let mut letters = fastrand::Rng::with_seed(rank as u64);
-                let mut pick =
-                    |from: &str| letters.choice(from.chars().collect::<Vec<_>>()).unwrap();
+                let mut pick = |from: &str| char::from(letters.choice(from.bytes()).unwrap());
                 (0..2 + rank % 3).flat_map(|_| [pick("bcdfghklmnprstvw"), pick("aeiou")]).collect()
             },
             |word| (*word).to_owned(),
@@ -36,7 +37,7 @@ impl Corpus {
     }
 
     pub fn phrase(&mut self, words: usize) -> String {
-        (0..words).map(|_| self.word()).collect::<Vec<_>>().join(" ")
+        (0..words).map(|_| self.word_among(VOCABULARY)).collect::<Vec<_>>().join(" ")
     }
 
     /// Sentences of about this many characters in all.

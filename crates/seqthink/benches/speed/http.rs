@@ -1,23 +1,18 @@
 //! 64 clients of `seqthink serve`, each on its own chain, beside the durable peer and pgbench.
 
-#[path = "../../tests/cli/http/agent.rs"]
-#[expect(dead_code, reason = "the tests use the rest")]
-mod agent;
-#[path = "../../tests/cli/http/replica.rs"]
-mod replica;
-
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use self::agent::Agent;
-use self::replica::{Replica, token};
+use crate::agent::Agent;
 use crate::contender::{Contender, Kind};
 use crate::corpus::Corpus;
 use crate::measure::{side_by_side, tool};
-use crate::support::{Client, Sandbox, eventually};
+use crate::postgres::Postgres;
+use crate::replica::{Replica, token};
+use crate::support::{Sandbox, eventually};
 
 const CLIENTS: usize = 64;
 const STEP_CHARS: usize = 800;
@@ -81,33 +76,6 @@ fn on_postgres(texts: &[String]) {
     let rates = side_by_side(loads, ROUNDS, |load| load());
     for (protocol, ours) in [("stateless", rates[0]), ("with sessions", rates[1])] {
         row(&format!("PostgreSQL, {protocol}"), ours, "pgbench, the same statements", rates[2]);
-    }
-}
-
-/// A shell with the functions of tests/postgres/tools.sh, and a server that ends with it.
-struct Postgres(Client);
-
-impl Postgres {
-    fn start() -> Self {
-        let mut shell = Client::spawn(
-            Command::new("bash").current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")),
-        );
-        shell.write(b"source scripts/tools.sh; source tests/postgres/tools.sh\n");
-        shell.write(b"start_postgres >&2; trap stop_postgres EXIT\n");
-        Self(shell)
-    }
-
-    /// The one line that a command prints.
-    fn run(&mut self, command: &str) -> String {
-        self.0.write(format!("echo \"$({command})\"\n").as_bytes());
-        self.0.receive_line().unwrap().trim_end().to_owned()
-    }
-}
-
-impl Drop for Postgres {
-    fn drop(&mut self) {
-        self.0.close_input();
-        let _ = self.0.child.wait();
     }
 }
 

@@ -7,6 +7,11 @@
     reason = "a benchmark fails by panicking"
 )]
 
+#[path = "../../tests/cli/http/agent.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod agent;
+#[path = "../../tests/cli/http/replica.rs"]
+mod replica;
 #[path = "../../tests/cli/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;
@@ -18,13 +23,17 @@ mod hooks;
 mod http;
 mod measure;
 mod peers;
+mod postgres;
 mod scale;
+mod search;
 mod upstream;
 mod viewer;
 
-const BENCHMARKS: [(&str, fn()); 6] = [
+const BENCHMARKS: [(&str, fn()); 8] = [
     ("peers", peers::run),
     ("scale", scale::run),
+    ("scale-postgres", scale::run_on_postgres),
+    ("search", search::run),
     ("upstream", upstream::run),
     ("hooks", hooks::run),
     ("http", http::run),

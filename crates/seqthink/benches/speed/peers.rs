@@ -4,10 +4,13 @@ use crate::contender::Kind::{Durable, Floor, Native, Reference, Seqthink, Seqthi
 use crate::contender::{Contender, Kind};
 use crate::corpus::Corpus;
 use crate::measure::{duration, median, peak_megabytes, side_by_side, time};
-use crate::support::Sandbox;
+use crate::support::{Client, Sandbox};
 
 /// About the mean length of real agents' steps.
 const STEP_CHARS: usize = 800;
+/// Early steps are a new process's first round. Late ones are 31 rounds of one process, by when
+/// Node.js has compiled the reference server.
+const STEPS_PER_ROUND: usize = 100;
 
 pub fn run() {
     let (sandbox, corpus) = (&Sandbox::new(), &mut Corpus::new(1));
@@ -33,23 +36,25 @@ pub fn run() {
     row("The same, making a new store", ten[1], "reference", ten[2]);
 
     for (size, characters) in [("", STEP_CHARS), (" of 9,000 characters", 9_000)] {
+        let mut steps = |contender: &mut Contender| {
+            median((0..STEPS_PER_ROUND).map(|_| contender.step(&corpus.text(characters))).collect())
+        };
         let kinds = [Seqthink, SeqthinkInMemory, Durable, Reference, Native, Floor];
-        let mut running = kinds.map(|kind| Contender::launch(kind, sandbox));
-        let step = side_by_side(&mut running, 31, |contender| {
-            median((0..50).map(|_| contender.step(&corpus.text(characters))).collect())
+        let early = side_by_side(&mut { kinds }, 9, |&mut kind| {
+            steps(&mut Contender::launch(kind, sandbox))
         });
-        let (fastest, best) =
-            if step[3] < step[4] { ("reference", step[3]) } else { ("native", step[4]) };
-        row(&format!("One synced step{size}"), step[0], "durable", step[2]);
-        row(&format!("One step{size}, `--store memory`"), step[1], fastest, best);
-        row(
-            &format!("One synced step{size}"),
-            step[0],
-            &format!("{fastest}, which saves nothing"),
-            best,
-        );
-        row(&format!("One synced step{size}"), step[0], "the floor", step[5]);
+        let late = side_by_side(&mut kinds.map(|it| Contender::launch(it, sandbox)), 31, steps);
+        for (when, step) in [("early", early), ("late", late)] {
+            let (fastest, best) =
+                if step[3] < step[4] { ("reference", step[3]) } else { ("native", step[4]) };
+            let synced = format!("One synced step{size}, {when}");
+            row(&synced, step[0], "durable", step[2]);
+            row(&synced, step[0], &format!("{fastest}, which saves nothing"), best);
+            row(&synced, step[0], "the floor", step[5]);
+            row(&format!("One step{size}, {when}, `--store memory`"), step[1], fastest, best);
+        }
     }
+    println!("| An empty line through `cat` and back | {} | | | |", duration(echo(sandbox)));
 
     let [ours, theirs] = [Seqthink, Reference].map(|kind| {
         let mut contender = Contender::launch(kind, sandbox);
@@ -76,6 +81,18 @@ fn launch(kind: Kind, sandbox: &Sandbox, texts: &[String]) -> f64 {
     // Ours closes its store as it would under a host; a peer may not exit by itself.
     launched.filter(|_| kind == Seqthink).map(|contender| contender.client.finish());
     micros
+}
+
+/// What the pipes and the scheduler cost every server.
+fn echo(sandbox: &Sandbox) -> f64 {
+    let mut cat = Client::spawn(&mut sandbox.program("cat"));
+    let round_trip = |_| {
+        time(|| {
+            cat.write(b"\n");
+            cat.receive_line().unwrap();
+        })
+    };
+    median((0..1_000).map(round_trip).collect())
 }
 
 fn row(measure: &str, ours: f64, peer: &str, theirs: f64) {

@@ -1,44 +1,111 @@
-//! How each tool and command grows with the store, and with the chain.
+//! How each tool, command, hook and page grows with the store, and with the chain.
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::agent::Agent;
 use crate::contender::round_trip;
 use crate::corpus::Corpus;
 use crate::measure::{duration, median, peak_megabytes, side_by_side, time};
-use crate::support::{Client, Sandbox};
+use crate::postgres::Postgres;
+use crate::replica::{Replica, token};
+use crate::support::{Client, Sandbox, stdout_of};
+use crate::viewer::Viewer;
 
 /// The first chain of each store is the one that is read and written.
 const CHAIN: &str = "c-0";
+const CONFIG: &str = "home/.config/seqthink/config.toml";
 
-struct Subject {
-    sandbox: Sandbox,
-    client: Client,
-    corpus: Corpus,
-    steps: u32,
-}
+/// Numbers of chains, and of steps in each.
+type Sizes = [(u32, u32)];
 
 pub fn run() {
-    table("Steps in the store", &[(10, 100), (100, 100), (1_000, 100), (10_000, 100)]);
-    println!();
-    table("Steps in the chain", &[(1, 10), (1, 1_000), (1, 10_000), (1, 99_000)]);
+    let stores = [(10, 100), (100, 100), (1_000, 100), (10_000, 100)];
+    table("Steps in the store", &stores, None);
+    // The last leaves room for the steps that are timed.
+    table("Steps in the chain", &[(1, 10), (1, 1_000), (1, 10_000), (1, 99_000)], None);
 }
 
-/// `sizes` are numbers of chains, and of steps in each.
-fn table(heading: &str, sizes: &[(u32, u32)]) {
-    let line = |name: &str, cells: Vec<String>| println!("| {name} | {} |", cells.join(" | "));
-    let times =
-        |name: &str, micros: Vec<f64>| line(name, micros.into_iter().map(duration).collect());
-    line(heading, sizes.iter().map(|(chains, steps)| (chains * steps).to_string()).collect());
-    line("---", vec!["---".into(); sizes.len()]);
-    let subjects =
-        &mut sizes.iter().map(|&(chains, steps)| Subject::new(chains, steps)).collect::<Vec<_>>();
-    times(
-        "First search, which indexes everything",
-        side_by_side(subjects, 1, |it| it.command(&["search", "index"])),
-    );
+pub fn run_on_postgres() {
+    let stores = [(10, 100), (100, 100), (1_000, 100)];
+    table("Steps in the store", &stores, Some(&mut Postgres::start()));
+}
 
+fn table(heading: &str, sizes: &Sizes, mut postgres: Option<&mut Postgres>) {
+    line(heading, sizes.iter().map(|(chains, steps)| (chains * steps).to_string()));
+    line("---", sizes.iter().map(|_| "---:".into()));
+    let mut sandbox = || {
+        let (sandbox, mut config) = (Sandbox::new(), "project = 'bench'\n".to_owned());
+        if let Some(postgres) = &mut postgres {
+            let url = postgres.run(&format!("postgres_database d{}", fastrand::u64(..)));
+            config += &format!("store = '{url}'");
+        }
+        sandbox.write(CONFIG, config);
+        sandbox
+    };
+    let subject = |&(chains, steps): &(u32, u32)| Subject::new(sandbox(), chains, steps);
+    let subjects = &mut sizes.iter().map(subject).collect::<Vec<_>>()[..];
+    once("First search after an import", subjects, &["search", "index"]);
+    commands(subjects);
+    pages(subjects);
+    hooks(subjects);
+    tools(subjects);
+    line("`import`", subjects.iter().map(|it| it.import_into(&sandbox())));
+    once("`retract`", subjects, &["retract", CHAIN, "5"]);
+    once("`rm`", subjects, &["rm", CHAIN, "--yes"]);
+    println!();
+}
+
+fn line(name: &str, cells: impl Iterator<Item = String>) {
+    println!("| {name} | {} |", cells.collect::<Vec<_>>().join(" | "));
+}
+
+fn row(name: &str, subjects: &mut [Subject], mut sample: impl FnMut(&mut Subject) -> f64) {
+    let round = |it: &mut Subject| median((0..5).map(|_| sample(it)).collect());
+    line(name, side_by_side(subjects, 15, round).into_iter().map(duration));
+}
+
+fn once(name: &str, subjects: &[Subject], arguments: &[&str]) {
+    line(name, subjects.iter().map(|it| time_and_peak(it.sandbox.command(arguments))));
+}
+
+fn commands(subjects: &mut [Subject]) {
+    row("`brief`", subjects, |it| time(|| _ = it.sandbox.run(&["brief"])));
+    row("`search`", subjects, |it| {
+        let query = it.corpus.phrase(6);
+        time(|| _ = it.sandbox.run(&["search", &query]))
+    });
+    once("`list`", subjects, &["list"]);
+    once("`show`", subjects, &["show", CHAIN, "--width", "100"]);
+    for format in ["jsonl", "md", "adr", "html"] {
+        once(&format!("`export` as {format}"), subjects, &["export", "--format", format]);
+    }
+    once("`export` as mermaid", subjects, &["export", CHAIN, "--format", "mermaid"]);
+}
+
+fn pages(subjects: &mut [Subject]) {
+    for (name, page) in [("chains", ""), ("a chain", CHAIN), ("decisions", "findings")] {
+        row(&format!("Viewer: {name}"), subjects, |it| time(|| _ = it.viewer.fetch(page)));
+    }
+}
+
+fn hooks(subjects: &mut [Subject]) {
+    for it in &mut *subjects {
+        let step = json!({ "thought": it.corpus.text(300), "chainId": CHAIN });
+        let event = json!({
+            "hook_event_name": "PostToolUse", "tool_name": "mcp__seqthink__sequentialthinking",
+            "tool_input": step, "tool_response": it.client.step(step.clone()),
+        });
+        it.hook(event, "{}");
+    }
+    for (name, source) in [("a fresh start", "startup"), ("a compaction", "compact")] {
+        let event = json!({ "hook_event_name": "SessionStart", "source": source });
+        row(&format!("Hook: {name}"), subjects, |it| it.hook(event.clone(), CHAIN));
+    }
+}
+
+fn tools(subjects: &mut [Subject]) {
     type Arguments = fn(&mut Subject) -> Value;
     let tools: [(&str, &str, Arguments); 6] = [
         (
@@ -60,69 +127,66 @@ fn table(heading: &str, sizes: &[(u32, u32)]) {
             |it| json!({ "conclusion": it.corpus.text(300), "chain_id": CHAIN }),
         ),
     ];
-    let commands: [&[&str]; 4] =
-        [&["brief"], &["list"], &["show", CHAIN], &["export", "--format", "jsonl"]];
-    for command in commands {
-        let cells = subjects.iter().map(|it| {
-            format!(
-                "{}, {:.0} MB",
-                duration(median((0..3).map(|_| it.command(command)).collect())),
-                it.peak(command)
-            )
-        });
-        line(&format!("`{}`", command[0]), cells.collect());
-    }
     for (name, tool, arguments) in tools {
-        times(
-            name,
-            side_by_side(subjects, 15, |it| {
-                let mut call = || {
-                    let arguments = arguments(it);
-                    round_trip(&mut it.client, tool, arguments)
-                };
-                median((0..9).map(|_| call()).collect())
-            }),
-        );
+        row(name, subjects, |it| {
+            let arguments = arguments(it);
+            round_trip(&mut it.client, tool, arguments)
+        });
+        row(&format!("{name}, over HTTP"), subjects, |it| {
+            let call = json!({ "name": tool, "arguments": arguments(it) });
+            let (request, mut response) = (it.agent.message("tools/call", call), None);
+            let micros = time(|| response = Some(it.agent.post(request)));
+            response.unwrap().reply().unwrap();
+            micros
+        });
     }
-    line("`import`", subjects.iter().map(Subject::import).collect());
-    times("`rm`", side_by_side(subjects, 1, |it| it.command(&["rm", CHAIN, "--yes"])));
+}
+
+struct Subject {
+    client: Client,
+    agent: Agent,
+    viewer: Viewer,
+    _replica: Replica,
+    sandbox: Sandbox,
+    corpus: Corpus,
+    steps: u32,
 }
 
 impl Subject {
-    fn new(chains: u32, steps: u32) -> Self {
-        let (sandbox, mut corpus) = (Sandbox::new(), Corpus::new(2));
+    fn new(sandbox: Sandbox, chains: u32, steps: u32) -> Self {
+        let mut corpus = Corpus::new(2);
         corpus.fill(&sandbox, "c", chains, steps, 100);
-        Self { client: sandbox.server(&[]), sandbox, corpus, steps }
+        let replica = Replica::start(&sandbox, &[]);
+        let agent = Agent::new(replica.address, "bench", &token(&sandbox, "bench", &[]));
+        let (client, viewer) = (sandbox.server(&[]), Viewer::start(&sandbox));
+        Self { client, agent, viewer, _replica: replica, sandbox, corpus, steps }
     }
 
-    fn command(&self, arguments: &[&str]) -> f64 {
-        time(|| {
-            assert!(
-                self.sandbox.command(arguments).stdout(Stdio::null()).status().unwrap().success()
-            )
-        })
+    fn hook(&self, mut event: Value, expected: &str) -> f64 {
+        event["session_id"] = "bench".into();
+        let event = std::fs::File::open(self.sandbox.write("event", event.to_string())).unwrap();
+        let mut hook = self.sandbox.command(&["hook", "claude-code"]);
+        time(|| assert!(stdout_of(hook.stdin(event)).contains(expected)))
     }
 
-    fn peak(&self, arguments: &[&str]) -> f64 {
-        watch(self.sandbox.command(arguments))
-    }
-
-    fn import(&self) -> String {
-        let (file, target) = (self.sandbox.path("export.jsonl"), Sandbox::new());
-        let mut export = self.sandbox.command(&["export", "--format", "jsonl"]);
+    fn import_into(&self, target: &Sandbox) -> String {
+        let file = target.path("export.jsonl");
+        let mut export = self.sandbox.command(&["export"]);
         assert!(export.stdout(std::fs::File::create(&file).unwrap()).status().unwrap().success());
-        let mut peak = 0.0;
-        let micros = time(|| peak = watch(target.command(&["import", file.to_str().unwrap()])));
-        format!("{}, {peak:.0} MB", duration(micros))
+        time_and_peak(target.command(&["import", file.to_str().unwrap()]))
     }
 }
 
-/// The last peak that was seen before the command ended.
-fn watch(mut command: std::process::Command) -> f64 {
-    let (mut child, mut peak) = (command.stdout(Stdio::null()).spawn().unwrap(), 0.0);
-    while child.try_wait().unwrap().is_none() {
-        peak = peak_megabytes(child.id()).max(peak);
-        std::thread::sleep(std::time::Duration::from_micros(200));
-    }
-    peak
+/// One run, and the last peak of memory that was seen before it ended.
+fn time_and_peak(mut command: Command) -> String {
+    let mut peak = 0.0;
+    let micros = time(|| {
+        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+        while child.try_wait().unwrap().is_none() {
+            peak = peak_megabytes(child.id()).max(peak);
+            std::thread::sleep(std::time::Duration::from_micros(200));
+        }
+        assert!(child.wait().unwrap().success(), "{command:?}");
+    });
+    format!("{}, {peak:.0} MB", duration(micros))
 }

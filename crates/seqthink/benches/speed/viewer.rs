@@ -6,7 +6,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 
 use crate::corpus::Corpus;
 use crate::measure::{duration, side_by_side, time};
-use crate::support::Sandbox;
+use crate::support::{Client, Sandbox};
 
 const SIZES: [u32; 3] = [50, 5_000, 100_000];
 const ROUNDS: usize = 9;
@@ -19,8 +19,8 @@ pub fn run() {
     for steps in SIZES {
         corpus.fill(&sandbox, &format!("of-{steps}"), 1, steps, 40);
     }
-    let (mut viewer, mut printed) = start(&mut sandbox.command(&["view"]));
-    let home = printed.next().unwrap().unwrap();
+    let viewer = Viewer::start(&sandbox);
+    let home = &viewer.home;
     let (mut browser, mut timings) = start(Command::new("node").arg(BROWSER_DRIVER));
     let mut in_browser = |address: String| {
         writeln!(browser.stdin.as_mut().unwrap(), "{address}").unwrap();
@@ -33,7 +33,9 @@ pub fn run() {
     row("Chromium, from a link to the middle", |steps| {
         in_browser(format!("{home}of-{steps}-0?at={0}#s{0}", steps / 2))
     });
-    row("The server's answer alone", |steps| time(|| fetch(&format!("{home}of-{steps}-0"))));
+    row("The server's answer alone", |steps| {
+        time(|| assert!(viewer.fetch(&format!("of-{steps}-0")).contains("id=\"s50\"")))
+    });
     row("`show`, into a pager", |steps| {
         time(|| {
             let name = format!("of-{steps}-0");
@@ -45,8 +47,6 @@ pub fn run() {
 
     // Waiting closes the driver's input, which ends it.
     browser.wait().unwrap();
-    viewer.kill().unwrap();
-    viewer.wait().unwrap();
 }
 
 fn row(label: &str, mut sample: impl FnMut(u32) -> f64) {
@@ -61,10 +61,24 @@ fn start(command: &mut Command) -> (Child, Lines<BufReader<ChildStdout>>) {
     (child, lines)
 }
 
-fn fetch(address: &str) {
-    let (host, path) = address.trim_start_matches("http://").split_once('/').unwrap();
-    let (mut stream, mut page) = (TcpStream::connect(host).unwrap(), String::new());
-    stream.write_all(format!("GET /{path} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).unwrap();
-    stream.read_to_string(&mut page).unwrap();
-    assert!(page.contains("id=\"s50\""));
+pub struct Viewer {
+    home: String,
+    _process: Client,
+}
+
+impl Viewer {
+    pub fn start(sandbox: &Sandbox) -> Self {
+        let mut process = Client::spawn(sandbox.command(&["view"]).stderr(Stdio::null()));
+        Self { home: process.receive_line().unwrap().trim_end().into(), _process: process }
+    }
+
+    pub fn fetch(&self, page: &str) -> String {
+        let (host, key) = self.home.trim_start_matches("http://").split_once('/').unwrap();
+        let (mut stream, mut answer) = (TcpStream::connect(host).unwrap(), String::new());
+        let request = format!("GET /{key}{page} HTTP/1.0\r\nHost: {host}\r\n\r\n");
+        stream.write_all(request.as_bytes()).unwrap();
+        stream.read_to_string(&mut answer).unwrap();
+        assert!(answer.starts_with("HTTP/1.0 200"), "{answer:.200}");
+        answer
+    }
 }
