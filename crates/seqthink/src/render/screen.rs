@@ -26,7 +26,7 @@ const SEPARATOR: &str = " · ";
 pub struct Options {
     /// Columns to fit the text to [default: COLUMNS, else the terminal's width, else no limit]
     #[arg(long, value_name = "COLUMNS", value_parser = clap::value_parser!(u16).range(NARROWEST as i64..))]
-    width: Option<u16>,
+    pub width: Option<u16>,
 }
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,28 @@
+//! Plays a conversation's events to each host's hook.
+
+use clap::ValueEnum;
+use seqthink_core::dialect;
+
+use crate::hosts::{self, Event, HostName, Reply};
+use crate::settings::{Flags, Settings};
+use crate::system;
+
+/// Lines of JSON, each an event. `scripts/fuzz` gives it a scratch home, with the gate on.
+pub fn hook(input: &[u8]) {
+    let data = system::data_folder().unwrap();
+    assert!(data.starts_with(std::env::temp_dir()), "run this through scripts/fuzz");
+    let _ = std::fs::remove_dir_all(data.join("conversations"));
+    let lines = input.split(|&byte| byte == b'\n');
+    let events: Vec<_> = lines.filter_map(|line| dialect::read_json(line).ok()).collect();
+    for host in HostName::value_variants().iter().map(|name| name.host()) {
+        for mut payload in events.iter().cloned() {
+            hosts::omp::query(&payload);
+            let name = payload["hook_event_name"].as_str().unwrap_or_default().to_owned();
+            let Ok(Some(event)) = (host.read)(&mut payload) else { continue };
+            let flags = Flags { project: Some("fuzz".into()), ..Flags::default() };
+            let (settings, mut reply) = (Settings::load(flags).unwrap(), Reply::default());
+            hosts::respond(host, Event { folder: None, ..event }, settings, &mut reply).unwrap();
+            assert!((host.word)(&name, reply).is_object());
+        }
+    }
+}
