@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use seqthink_core::answer::Answer;
 use seqthink_core::store::{Store, StoreError, StoreResult};
@@ -16,6 +16,11 @@ use crate::system::SystemEnv;
 const CALLS_PER_COMMIT: usize = 256;
 /// How long a writer must have been idle before it indexes for search, and how much at a time.
 const IDLE: Duration = Duration::from_millis(200);
+/// A writer that has had no such pause for this long makes do with the short one, or a swarm would
+/// leave all its steps to the next search.
+const OVERDUE: Duration = Duration::from_secs(5);
+/// Long enough for another process to take the write lock.
+const SHORT_PAUSE: Duration = Duration::from_millis(5);
 const ENTRIES_PER_INDEXING: usize = 128;
 
 /// A handle on the workers. They end, and close the store, when the last handle is dropped.
@@ -139,12 +144,12 @@ struct Worker {
     location: Location,
     /// Opened by the first job, and by the next one if that fails.
     open: Option<(Box<dyn Store>, Engine)>,
-    has_unindexed: bool,
+    unindexed_since: Option<Instant>,
 }
 
 impl Worker {
     fn new(location: Location) -> Self {
-        Self { location, open: None, has_unindexed: false }
+        Self { location, open: None, unindexed_since: None }
     }
 
     async fn run(mut self, mut queue: mpsc::UnboundedReceiver<Job>) {
@@ -157,12 +162,12 @@ impl Worker {
                         return;
                     }
                     self.work(jobs.drain(..));
-                    quiet = IDLE;
+                    let is_overdue = self.unindexed_since.is_some_and(|it| it.elapsed() > OVERDUE);
+                    quiet = if is_overdue { SHORT_PAUSE } else { IDLE };
                 }
-                () = tokio::time::sleep(quiet), if self.has_unindexed => {
+                () = tokio::time::sleep(quiet), if self.unindexed_since.is_some() => {
                     self.index();
-                    // Long enough for another process to take the write lock.
-                    quiet = Duration::from_millis(5);
+                    quiet = SHORT_PAUSE;
                 }
             }
         }
@@ -188,7 +193,9 @@ impl Worker {
             return;
         }
         let (requests, replies): (Vec<_>, Vec<_>) = calls.into_iter().unzip();
-        self.has_unindexed |= requests.iter().any(|request| request.call.writes());
+        if requests.iter().any(|request| request.call.writes()) {
+            self.unindexed_since.get_or_insert_with(Instant::now);
+        }
         let answers = match self.open() {
             Ok((store, engine)) => engine.run(&mut **store, &mut SystemEnv, &requests),
             Err(error) => vec![Err(error.into()); requests.len()],
@@ -202,8 +209,9 @@ impl Worker {
     /// A failure here loses nothing: the next search indexes what is left, and reports it.
     fn index(&mut self) {
         let store = self.open.as_mut().map(|(store, _)| store);
-        self.has_unindexed =
-            store.is_some_and(|it| it.index_pending(ENTRIES_PER_INDEXING) == Ok(true));
+        if store.is_none_or(|it| it.index_pending(ENTRIES_PER_INDEXING) != Ok(true)) {
+            self.unindexed_since = None;
+        }
     }
 
     fn open(&mut self) -> StoreResult<&mut (Box<dyn Store>, Engine)> {

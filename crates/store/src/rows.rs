@@ -6,6 +6,7 @@ use seqthink_core::model::{
     ArtifactId, Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, ProjectId, StepNumber,
     Timestamp,
 };
+use seqthink_core::search::Document;
 
 /// A stored value that no release wrote.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +22,14 @@ fn damaged<E: ToString>(what: &'static str) -> impl Fn(E) -> Damaged {
 
 pub fn entry(json: &str) -> Result<Entry, Damaged> {
     serde_json::from_str(json).map_err(damaged("entry"))
+}
+
+/// A document's terms between spaces, each followed by `@` and its project's key.
+pub fn terms(document: &Document, project: i64) -> String {
+    let suffix = format!("@{project} ");
+    let mut terms: String = document.terms.iter().flat_map(|it| [it.as_str(), &suffix]).collect();
+    terms.pop();
+    terms
 }
 
 pub struct ChainRow {

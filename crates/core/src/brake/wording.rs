@@ -1,9 +1,9 @@
 //! Tells a text that is said again from one that says something new in the same mould.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHasher;
+use foldhash::fast::FixedState;
 
 use super::CYCLE;
 use super::kind::{Kind, kind};
@@ -150,7 +150,7 @@ fn tokens(text: &str) -> Vec<Token> {
 
 impl Token {
     fn telling(items: impl Iterator<Item: Hash>) -> Self {
-        let mut hasher = FxHasher::default();
+        let mut hasher = FixedState::default().build_hasher();
         items.for_each(|item| item.hash(&mut hasher));
         Self { hash: hasher.finish() as u32, kind: Kind::Telling }
     }

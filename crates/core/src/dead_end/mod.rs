@@ -13,7 +13,7 @@ mod stance;
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use foldhash::HashMap;
 
 use self::approach::Approach;
 use self::sieve::Sieve;
@@ -59,7 +59,7 @@ impl DeadEnds {
         if self.all.is_empty() {
             return Vec::new();
         }
-        let (mut progress, mut passed) = (FxHashMap::default(), Vec::new());
+        let (mut progress, mut passed) = (HashMap::default(), Vec::new());
         for prose in outside_code(text) {
             let (mut start, mut end, mut length) = (0, 0, 0);
             for word in words::words(prose) {
@@ -86,7 +86,7 @@ impl DeadEnds {
         text: &str,
         sentence: Range<usize>,
         approaches: &[u32],
-        progress: &mut FxHashMap<u32, Progress>,
+        progress: &mut HashMap<u32, Progress>,
     ) {
         let mut tokens = None;
         for &index in approaches {

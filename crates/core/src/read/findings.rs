@@ -1,5 +1,7 @@
 //! What marks answer: what still stands, what was revised, and what a chain builds on.
 
+use std::collections::HashMap;
+
 use super::find_artifact;
 use crate::answer::Artifact;
 use crate::context::Scope;
@@ -45,16 +47,23 @@ pub fn standing(
     mut before: Option<(Timestamp, Place)>,
     limit: usize,
 ) -> StoreResult<Vec<Finding>> {
-    let mut findings = Vec::new();
+    let mut findings = Vec::<Finding>::new();
     while findings.len() < limit {
         let by = MarkBy::Project { project, before };
         let marks = transaction.marks(kind, by, limit - findings.len())?;
         let Some(last) = marks.last() else { break };
         before = Some((last.at, last.place));
+        // Each read may be a round trip to a database.
+        let places: Vec<_> = marks.iter().map(|mark| mark.place).collect();
+        let mut entries: HashMap<_, _> = transaction.entries_at(&places)?.into_iter().collect();
         for mark in marks {
-            if !is_revised(transaction, mark.place)?
-                && let Some(entry) = transaction.entry(mark.place)?
-                && let Some(chain) = transaction.peek(mark.place.chain)?
+            let known = findings.iter().rfind(|it| it.chain.key == mark.place.chain);
+            let chain = match known {
+                Some(finding) => Some(finding.chain.clone()),
+                None => transaction.peek(mark.place.chain)?,
+            };
+            if let (Some(entry), Some(chain)) = (entries.remove(&mark.place), chain)
+                && !is_revised(transaction, mark.place)?
             {
                 findings.push(Finding { mark, entry, chain });
             }

@@ -1,8 +1,9 @@
 //! What is indexed for an entry. A change to the terms needs a migration that rebuilds the index.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::rc::Rc;
 
+use foldhash::{HashMap, HashMapExt};
 use serde_json::Value;
 
 use super::Posting;
@@ -16,6 +17,7 @@ pub const STRESS: char = '_';
 pub const DECISION: &str = "_decision";
 pub const DEAD_END: &str = "_deadend";
 pub const CONCLUSION: &str = "_conclusion";
+const REMEMBERED_STEMS: usize = 14_000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Document {
@@ -25,24 +27,31 @@ pub struct Document {
     pub terms: Vec<String>,
 }
 
-impl Document {
+/// Makes the documents of one batch. Stemming is most of the work, so each word is stemmed once.
+#[derive(Default)]
+pub struct Indexer {
+    /// `None` for a stop word.
+    stems: HashMap<Box<str>, Option<Rc<str>>>,
+}
+
+impl Indexer {
     /// A chain's name is given with its first entry or with a conclusion, and is indexed there.
-    pub fn of(chain: ChainKey, name: Option<&str>, entry: &Entry) -> Self {
+    pub fn document(&mut self, chain: ChainKey, name: Option<&str>, entry: &Entry) -> Document {
         let is_naming = entry.position == Position::FIRST || entry.conclusion().is_some();
         let mut fields = fields(entry);
         fields.extend(name.filter(|_| is_naming).map(Field::heading));
 
-        let (mut stressed, mut length) = (HashMap::<String, bool>::new(), 0);
+        let (mut stressed, mut length) = (HashMap::with_capacity(100), 0);
         for field in &fields {
             each_term(&field.text, |term, kind, _| {
-                if !words::is_stop_word(term) {
+                if let Some(stem) = self.stem(term) {
                     length += usize::from(matches!(kind, Kind::Word | Kind::Character));
-                    let term = stressed.entry(words::stem(term).into_owned());
-                    term.and_modify(|it| *it = true).or_insert(field.is_heading);
+                    stressed.entry(stem).and_modify(|it| *it = true).or_insert(field.is_heading);
                 }
             });
         }
-        let terms = stressed.into_iter().map(|(mut term, is_stressed)| {
+        let terms = stressed.into_iter().map(|(stem, is_stressed)| {
+            let mut term = String::with_capacity(stem.len() + 1) + &stem;
             term.extend(is_stressed.then_some(STRESS));
             term
         });
@@ -51,10 +60,21 @@ impl Document {
             entry.step().and_then(|step| step.ruled_out.as_ref()).map(|_| DEAD_END),
             entry.conclusion().map(|_| CONCLUSION),
         ];
-        Self {
+        Document {
             posting: Posting::new(Place { chain, position: entry.position }, length),
             terms: terms.chain(roles.into_iter().flatten().map(str::to_owned)).collect(),
         }
+    }
+
+    fn stem(&mut self, term: &str) -> Option<Rc<str>> {
+        if let Some(known) = self.stems.get(term) {
+            return known.clone();
+        }
+        let stem = (!words::is_stop_word(term)).then(|| words::stem(term).into());
+        if self.stems.len() < REMEMBERED_STEMS {
+            self.stems.insert(term.into(), stem.clone());
+        }
+        stem
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Document;
-use crate::model::{Chain, ChainKey, Entry, Place, Position, ProjectId};
+use crate::model::{ChainKey, Place, Position, ProjectId};
 use crate::store::StoreResult;
 
 /// Maps each term of a [`Document`] to its [`Posting`]. Derived from entries, so it can be rebuilt.
@@ -61,9 +61,8 @@ struct ProjectTerms {
 }
 
 impl MemoryIndex {
-    pub fn add(&mut self, chain: &Chain, entry: &Entry) {
-        let document = Document::of(chain.key, chain.name.as_deref(), entry);
-        let project = self.projects.entry(chain.project.clone()).or_default();
+    pub fn add(&mut self, project: &ProjectId, document: Document) {
+        let project = self.projects.entry(project.clone()).or_default();
         project.documents.push(document.posting);
         for term in document.terms {
             project.terms.entry(term).or_default().push(document.posting);

@@ -10,7 +10,7 @@ mod terms;
 
 use std::collections::HashMap;
 
-pub use document::Document;
+pub use document::{Document, Indexer};
 pub use index::{Matches, MemoryIndex, Posting, SearchIndex};
 
 use self::query::Query;

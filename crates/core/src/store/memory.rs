@@ -12,7 +12,7 @@ use crate::model::{
     Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
     StepNumber, Timestamp,
 };
-use crate::search::{MemoryIndex, SearchIndex};
+use crate::search::{Indexer, MemoryIndex, SearchIndex};
 
 #[derive(Default)]
 pub struct MemoryStore {
@@ -112,13 +112,15 @@ impl Store for MemoryStore {
     }
 
     fn index_pending(&mut self, mut limit: usize) -> StoreResult<bool> {
+        let mut indexer = Indexer::default();
         for log in self.logs.values_mut() {
             for entry in log.entries.iter().skip(log.indexed) {
                 if limit == 0 {
                     return Ok(true);
                 }
                 limit -= 1;
-                self.index.add(&log.chain, entry);
+                let Chain { key, project, name, .. } = &log.chain;
+                self.index.add(project, indexer.document(*key, name.as_deref(), entry));
                 log.indexed += 1;
             }
         }

@@ -149,7 +149,8 @@ pub enum ChainOrder {
 pub enum MarkBy<'a> {
     /// One chain's marks about a range of its entries, by subject and then position, latest first.
     Subject(ChainKey, RangeInclusive<Position>),
-    /// One project's marks, by time and then place, latest first, strictly below a cursor.
+    /// One project's marks, by time and then place, latest first, strictly below a cursor. Not for
+    /// [`MarkKind::Outcome`].
     Project { project: &'a ProjectId, before: Option<(Timestamp, Place)> },
     /// Artifact or upload marks of every project whose label starts with this, by label.
     LabelPrefix(&'a str),

@@ -22,15 +22,18 @@ pub fn run() {
         "| File read | Direct | Through seqthink | Plain step | Added, in plain steps (at most 2.5) |"
     );
     println!("| --- | --- | --- | --- | --- |");
-    for (size, characters, calls) in [
-        ("100 bytes", 100, 40),
-        ("4 kB", 4_000, 40),
-        ("16 kB", 16_000, 40),
-        ("1 MB, cut", 1_000_000, 3),
+    // In a run of calls, no process is idle for long enough to be slow to wake.
+    for (size, characters, rounds, calls) in [
+        ("100 bytes", 100, 1_000, 1),
+        ("4 kB", 4_000, 1_000, 1),
+        ("16 kB", 16_000, 1_000, 1),
+        ("1 MB, cut", 1_000_000, 100, 1),
+        ("100 bytes, in runs of 40", 100, 31, 40),
+        ("4 kB, in runs of 40", 4_000, 31, 40),
     ] {
         let path = sandbox.write("app/notes.txt", corpus.text(characters));
         let read = json!({ "name": "read_text_file", "arguments": { "path": path } });
-        let times = side_by_side(&mut ["direct", "through", "plain"], 31, |&mut way| {
+        let times = side_by_side(&mut ["direct", "through", "plain"], rounds, |&mut way| {
             let call = |_| {
                 let mut step = json!({ "thought": corpus.text(STEP_CHARS), "chainId": way });
                 if way == "through" {

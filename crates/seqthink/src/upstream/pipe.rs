@@ -4,7 +4,6 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::StreamExt;
 use rmcp::RoleClient;
 use rmcp::model::{
     CallToolResult, ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId,
@@ -14,11 +13,10 @@ use rmcp::transport::Transport;
 use seqthink_core::{secrets, text};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
-use tokio_util::codec::{AnyDelimiterCodec, FramedRead};
 
 use super::MESSAGE_BYTES;
 use super::process::Process;
@@ -31,7 +29,9 @@ const FLOOD_LINES: usize = 100_000;
 
 pub struct Pipe {
     input: Arc<Mutex<Option<ChildStdin>>>,
-    output: FramedRead<ChildStdout, AnyDelimiterCodec>,
+    output: BufReader<ChildStdout>,
+    /// As far as it has been read.
+    line: Vec<u8>,
     process: Arc<Process>,
     /// The tool calls that have no answer yet.
     calls: Vec<RequestId>,
@@ -43,10 +43,10 @@ pub struct Pipe {
 
 impl Pipe {
     pub fn new(input: ChildStdin, output: ChildStdout, process: Arc<Process>) -> Self {
-        let lines = AnyDelimiterCodec::new_with_max_length(vec![b'\n'], Vec::new(), MESSAGE_BYTES);
         Self {
             input: Arc::new(Mutex::new(Some(input))),
-            output: FramedRead::new(output, lines),
+            output: BufReader::with_capacity(64 << 10, output),
+            line: Vec::new(),
             process,
             calls: Vec::new(),
             junk: None,
@@ -57,16 +57,23 @@ impl Pipe {
     async fn next_message(&mut self) -> Result<Option<ServerJsonRpcMessage>, String> {
         loop {
             tokio::task::consume_budget().await;
-            let line = match &self.junk {
-                None => self.output.next().await,
-                Some((junk, deadline)) => timeout_at(*deadline, self.output.next())
+            let room = (MESSAGE_BYTES + 1).saturating_sub(self.line.len());
+            let mut output = (&mut self.output).take(room as u64);
+            let reading = output.read_until(b'\n', &mut self.line);
+            let read = match &self.junk {
+                None => reading.await,
+                Some((junk, deadline)) => timeout_at(*deadline, reading)
                     .await
                     .map_err(|_| format!("printed {junk:?}, which is junk and no MCP message"))?,
             };
-            let Some(line) = line else { return Ok(None) };
-            let megabytes = MESSAGE_BYTES >> 20;
-            let line =
-                line.map_err(|_| format!("flooded its output with a line over {megabytes} MiB"))?;
+            let line = std::mem::take(&mut self.line);
+            if read.is_err() || line.is_empty() {
+                return Ok(None);
+            }
+            if line.len() > MESSAGE_BYTES {
+                let megabytes = MESSAGE_BYTES >> 20;
+                return Err(format!("flooded its output with a line over {megabytes} MiB"));
+            }
             self.unasked = (self.unasked.0 + 1, self.unasked.1 + line.len());
             if let Some(message) = self.read(&line) {
                 return Ok(Some(message));

@@ -42,7 +42,8 @@ CREATE TABLE marks (
     label TEXT NOT NULL,
     PRIMARY KEY (kind, subject, place)
 ) WITHOUT ROWID;
-CREATE INDEX project_marks ON marks (project, kind, at, place);
+-- Without tool outcomes, which are only looked up by their step.
+CREATE INDEX project_marks ON marks (project, kind, at, place) WHERE kind != 5;
 CREATE INDEX dead_ends ON marks (project, serial, label) WHERE serial IS NOT NULL;
 CREATE INDEX artifacts ON marks (kind, label) WHERE kind IN (6, 7);
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use seqthink_core::model::{ChainKey, ProjectId};
-use seqthink_core::search::{Document, Matches, Posting, SearchIndex};
+use seqthink_core::search::{Indexer, Matches, Posting, SearchIndex};
 use seqthink_core::store::StoreResult;
 use tokio_postgres::Row;
 
@@ -67,11 +67,11 @@ impl SearchIndex for PostgresTransaction<'_> {
 struct Batch {
     places: Vec<i64>,
     postings: Vec<i64>,
-    /// Each entry's terms, between spaces.
     terms: Vec<String>,
     /// How many entries each project has here.
     counts: BTreeMap<i64, i64>,
     has_more: bool,
+    indexer: Indexer,
 }
 
 impl Batch {
@@ -83,11 +83,10 @@ impl Batch {
         };
         let (place, project) = (read_place(row, 0)?, row.try_get(2)?);
         let name = row.try_get::<_, Option<_>>(3)?.map(text);
-        let document = Document::of(place.chain, name.as_deref(), &rows::entry(json)?);
-        let terms: Vec<_> = document.terms.iter().map(|term| format!("{term}@{project}")).collect();
+        let document = self.indexer.document(place.chain, name.as_deref(), &rows::entry(json)?);
         self.places.push(place.packed());
         self.postings.push(document.posting.0);
-        self.terms.push(terms.join(" "));
+        self.terms.push(rows::terms(&document, project));
         *self.counts.entry(project).or_default() += 1;
         Ok(())
     }

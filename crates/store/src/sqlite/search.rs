@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension};
 use seqthink_core::model::{ChainKey, Place, Position, ProjectId};
-use seqthink_core::search::{Document, Matches, Posting, SearchIndex};
+use seqthink_core::search::{Indexer, Matches, Posting, SearchIndex};
 use seqthink_core::store::{Access, StoreResult, Transaction};
 
 use super::transaction::{SqliteTransaction, execute};
@@ -72,11 +72,11 @@ fn read_batch(db: &Connection, limit: usize) -> Result<(Vec<Pending>, bool), Fau
     let mut entries =
         db.prepare_cached("SELECT entry FROM entries WHERE place BETWEEN ? AND ? ORDER BY place")?;
     let (mut batch, mut count, mut bytes) = (Vec::new(), 0, 0);
+    let mut indexer = Indexer::default();
     for chain in chains.query_map([], |row| row.try_into())? {
         let (key, position, project, name): (i64, u32, i64, Option<String>) = chain?;
         let first = Place { chain: ChainKey(key), position: Position(position) };
         let mut pending = Pending { first, project, rows: Vec::new() };
-        let suffix = format!("@{project} ");
         let mut found = entries.query((first.packed(), places_of(first.chain).1))?;
         while let Some(row) = found.next()? {
             if count >= limit || bytes >= BATCH_BYTES {
@@ -85,9 +85,8 @@ fn read_batch(db: &Connection, limit: usize) -> Result<(Vec<Pending>, bool), Fau
             }
             let json = row.get_ref(0)?.as_str().map_err(rusqlite::Error::from)?;
             (count, bytes) = (count + 1, bytes + json.len());
-            let document = Document::of(first.chain, name.as_deref(), &rows::entry(json)?);
-            let terms = document.terms.iter().flat_map(|term| [term.as_str(), &suffix]);
-            pending.rows.push((document.posting, terms.collect()));
+            let document = indexer.document(first.chain, name.as_deref(), &rows::entry(json)?);
+            pending.rows.push((document.posting, rows::terms(&document, project)));
         }
         batch.push(pending);
     }

@@ -183,8 +183,8 @@ impl Transaction for SqliteTransaction<'_> {
             }
             MarkBy::Project { project, before } => {
                 let sql = marks_where!(
-                    "project = (SELECT key FROM projects WHERE id = ?2) AND (at, place) < (?3, ?4)
-                     ORDER BY at DESC, place DESC"
+                    "kind != 5 AND project = (SELECT key FROM projects WHERE id = ?2)
+                     AND (at, place) < (?3, ?4) ORDER BY at DESC, place DESC"
                 );
                 let (at, place) = before.map_or((i64::MAX, 0), |(at, it)| (at.0, it.packed()));
                 self.select(sql, (code, &project.0, at, place), limit, mark)

@@ -223,9 +223,11 @@ impl Model {
 
         let before = rng.bool().then_some((sample.at, sample.place));
         all.sort_by_key(|(_, mark)| Reverse((mark.at, mark.place)));
-        expect(MarkBy::Project { project: &project.id, before }, &all, &|chain, mark| {
-            chain.project == project.id && before.is_none_or(|end| (mark.at, mark.place) < end)
-        });
+        if kind != MarkKind::Outcome {
+            expect(MarkBy::Project { project: &project.id, before }, &all, &|chain, mark| {
+                chain.project == project.id && before.is_none_or(|end| (mark.at, mark.place) < end)
+            });
+        }
 
         if matches!(kind, MarkKind::Artifact | MarkKind::Upload) {
             let length = pick(rng, &[0, 1, 2, 99]).unwrap();

@@ -1,7 +1,7 @@
 //! The search index holds each committed entry's terms, once.
 
 use seqthink_core::model::ProjectId;
-use seqthink_core::search::{Document, Matches, search};
+use seqthink_core::search::{Indexer, Matches, search};
 use seqthink_core::store::{Access, Store};
 
 use crate::support::*;
@@ -35,7 +35,10 @@ fn a_look_up_gives_every_posting_of_each_term(site: &Site) {
             for _ in 0..5 {
                 let text: Vec<_> = (0..rng.usize(..4)).map(|_| words[rng.usize(..7)]).collect();
                 let entry = push(transaction, &mut chain, step(&text.join(" ")));
-                documents.push((project, Document::of(chain.key, chain.name.as_deref(), &entry)));
+                documents.push((
+                    project,
+                    Indexer::default().document(chain.key, chain.name.as_deref(), &entry),
+                ));
             }
         });
         while index % 4 == 3 && store.index_pending(7).unwrap() {}
