@@ -46,6 +46,20 @@ fn odd_but_valid_events_are_still_gated() {
 }
 
 #[test]
+fn the_fuzzers_seeds_fail_no_hook() {
+    let sandbox = gated(&["2"]);
+    let seeds = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../fuzz/seeds/hook");
+    for seed in seeds.read_dir().unwrap() {
+        for event in std::fs::read_to_string(seed.unwrap().path()).unwrap().lines() {
+            for host in ["claude-code", "codex", "gemini", "cursor", "opencode", "omp"] {
+                let reply = hook(sandbox.command(&["hook", host]), event).to_string();
+                assert!(!reply.contains("the hook failed"), "{host}: {event}: {reply}");
+            }
+        }
+    }
+}
+
+#[test]
 fn bad_settings_let_the_action_go_ahead() {
     let sandbox = gated(&["1"]);
     let bash =

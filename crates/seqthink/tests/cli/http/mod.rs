@@ -7,3 +7,6 @@ mod protocol;
 mod replica;
 mod running;
 mod tokens;
+
+pub use self::agent::Agent;
+pub use self::replica::Replica;
