@@ -32,6 +32,18 @@ fn the_labelled_set_is_within_its_bounds() {
 }
 
 #[test]
+fn so_is_a_set_written_without_sight_of_the_rules() {
+    let cases = cases(include_str!("data/dead_ends_blind.txt"));
+    let [retries, near] = ["+", "-"].map(|sign| {
+        let steps = cases.iter().flat_map(|case| case.steps.iter().map(|it| (case.approach, it)));
+        let chosen = steps.filter(|(_, step)| step.0 == sign);
+        share(&chosen.map(|(approach, it)| (it.1, proposes(approach, it.1))).collect::<Vec<_>>())
+    });
+    println!("blind set: retries {retries:.3}, near misses {near:.3}");
+    assert!(retries >= 0.9 && near <= 0.05);
+}
+
+#[test]
 fn few_awkward_wordings_are_misread() {
     let cases = cases(include_str!("data/dead_end_wordings.txt"));
     let steps = cases.iter().flat_map(|case| case.steps.iter().map(|step| (case.approach, step)));
@@ -110,6 +122,10 @@ fn approaches_are_read_as_people_write_them() {
         ("précharger les données", "Je vais precharger les donnees.", true),
         ("use S3", "Put it in S3.", true),
         ("use setTimeout", "Let me add a timeout.", false),
+        ("use sockets instead of polling", "Let me use sockets instead of polling.", true),
+        ("use sockets instead of polling", "Sockets rather than polling would fix it.", true),
+        ("use sockets instead of polling", "Let me use polling instead of sockets.", false),
+        ("use sockets instead of polling", "I will not use sockets instead of polling.", false),
         ("drop it", "I will drop it.", false),
         ("", "Anything.", false),
     ] {

@@ -109,7 +109,7 @@ impl Approach {
             places.iter().copied().min_by_key(|at| (!clause.contains(at), at.abs_diff(head)))
         };
         let found: Vec<_> = places.iter().map(nearest).collect();
-        let own: Vec<_> =
+        let mut own: Vec<_> =
             found.iter().flatten().copied().filter(|at| clause.contains(at)).collect();
         let span = *own.iter().min()?..own.iter().max()? + 1;
         let is_other = |at: &usize| {
@@ -143,6 +143,9 @@ impl Approach {
         let is_same = !self.is_reversed(text, &found)
             && (direction.is_some()
                 || !self.has_other_value(&text[span.start..clause.end], &own, span.start));
+        // In `use A instead of B`, the contrast is the approach's own, and refuses nothing.
+        let has_contrast = self.tokens.iter().any(Token::is_contrast);
+        own.extend(span.clone().filter(|&at| has_contrast && text[at].is_contrast()));
         (is_compact && (is_whole || is_shortened) && is_same).then_some(Mention {
             head,
             own,

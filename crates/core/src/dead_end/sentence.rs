@@ -41,6 +41,11 @@ impl Token<'_> {
         self.text.starts_with(|c: char| c.is_ascii_digit())
     }
 
+    /// Whether it ends `instead of` or `rather than`.
+    pub fn is_contrast(&self) -> bool {
+        self.role == Role::Not && self.is_any(&["of", "than"])
+    }
+
     pub fn into_owned(self) -> Token<'static> {
         Token { text: Cow::Owned(self.text.into_owned()), ..self }
     }
@@ -118,7 +123,7 @@ pub fn end_of(tokens: &[Token<'_>], at: usize) -> Option<End> {
     let before = &tokens[clause_of(tokens, at).start..at];
     before.iter().rev().find_map(|token| match &*token.text {
         "from" | "replace" | "replacing" | "swap" | "swapping" => Some(End::From),
-        "of" | "than" if token.role == Role::Not => Some(End::From),
+        _ if token.is_contrast() => Some(End::From),
         "to" | "into" | "onto" | "with" | "by" => Some(End::To),
         _ => None,
     })

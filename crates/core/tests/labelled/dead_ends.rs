@@ -1,4 +1,4 @@
-//! Measures the dead-end matcher on the model-labelled set. Shared by a test and the `quality`
+//! Measures the dead-end matcher on the model-labelled set. Shared by a test and the `step_checks`
 //! example.
 
 use seqthink_core::dead_end::DeadEnds;
