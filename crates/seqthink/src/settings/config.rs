@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
 use crate::system;
@@ -19,17 +19,28 @@ pub struct Config {
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Section {
+    #[serde(default, deserialize_with = "unless_blank")]
     pub store: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub project: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub agent: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub dialect: Option<String>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub upstream: Option<String>,
     pub zerodb: Option<bool>,
     /// The gate's N.
     pub thoughts: Option<u32>,
+    #[serde(default, deserialize_with = "unless_blank")]
     pub gate_scope: Option<String>,
     #[serde(default)]
     projects: BTreeMap<String, Section>,
+}
+
+fn unless_blank<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
+    let text = String::deserialize(value)?;
+    Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
 }
 
 impl Config {

@@ -176,6 +176,7 @@ impl Settings {
         agent
             .or_else(|| self.configured(|it| it.agent.as_deref()))
             .map(|it| text::line(it, NAME_CHARS))
+            .filter(|it| !it.is_empty())
     }
 
     /// The dialect, if the user chose one.

@@ -118,7 +118,10 @@ impl Catalog {
             .collect();
         let troubles = self.servers.iter().filter_map(|server| trouble(server));
         let mocks = self.mocks.names().filter(|it| mentions(it)).map(|it| format!("{it} (mocked)"));
-        let opening: Vec<_> = troubles.chain(mocks).collect();
+        let bare = self.servers.iter().filter(|it| it.tools().is_some_and(|all| all.is_empty()));
+        let bare =
+            bare.map(|it| format!("Server {:?} has no tool that its entry allows.", it.name()));
+        let opening: Vec<_> = troubles.chain(bare).chain(mocks).collect();
         let forms: [fn(&str, &Tool) -> String; 3] = [summary, signature, |name, _| name.to_owned()];
         let mut listing = String::new();
         for form in forms {

@@ -41,7 +41,9 @@ pub struct ToolFilter {
 
 impl ToolFilter {
     pub fn allows(&self, tool: &str) -> bool {
-        let has_it = |names: &Vec<String>| names.iter().any(|name| name == tool || name == "*");
+        // A slip of case or a stray space must not let an excluded tool through.
+        let is_it = |name: &String| name.trim().eq_ignore_ascii_case(tool) || name == "*";
+        let has_it = |names: &Vec<String>| names.iter().any(is_it);
         self.allowed_tools.as_ref().is_none_or(has_it) && !has_it(&self.exclude_tools)
     }
 }

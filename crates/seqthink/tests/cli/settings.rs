@@ -40,6 +40,15 @@ fn flags_outrank_variables_then_the_projects_section_then_the_top() {
 }
 
 #[test]
+fn a_blank_value_in_the_config_file_is_unset() {
+    let sandbox = Sandbox::new();
+    let keys = ["store", "project", "agent", "dialect", "upstream", "gate_scope"];
+    sandbox.write(CONFIG, keys.map(|key| format!("{key} = ' '\n")).concat());
+    assert_eq!(author(&mut sandbox.server(&[])), "tester");
+    assert!(sandbox.store().exists() && sandbox.run(&["gate", "1"]).starts_with("In app,"));
+}
+
+#[test]
 fn a_store_path_never_depends_on_the_repository_by_accident() {
     let sandbox = Sandbox::new();
     sandbox.write(CONFIG, "store = 'mine.db'");

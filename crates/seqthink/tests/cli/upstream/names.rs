@@ -69,16 +69,21 @@ fn a_tool_outside_the_allow_list_cannot_be_reached() {
         ("allowedTools", json!(["echo"])),
         ("includeTools", json!(["echo"])),
         ("allowedTools", json!([])),
+        ("allowedTools", json!(["ecko"])),
         ("excludeTools", json!(["crash"])),
+        ("excludeTools", json!([" Crash"])),
     ] {
         let sandbox = Sandbox::new();
         let mut server = sandbox.unruly("a", "");
+        let allows_none = names == json!([]) || names == json!(["ecko"]);
         server[key] = names;
         let mut client = Client::start(&mut sandbox.with_servers(json!({ "a": server }), &[]));
         for name in ["crash", "a/crash"] {
             assert_has(error(&client.run_tool(name, json!({}))), "There is no tool");
         }
         assert_eq!(sandbox.logged("a", "crash").len(), 0);
+        let listing = client.run_tool("list_tools", json!({}));
+        assert_eq!(said(&listing).contains("no tool that its entry allows"), allows_none);
     }
 }
 
