@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::chain::{attributed, of_own_part};
 use crate::context::Scope;
 use crate::model::{Chain, Digest, MarkKind, Status, Timestamp};
-use crate::read::{Finding, Target, find_chain, standing};
+use crate::read::{Finding, Target, distinct, find_chain};
 use crate::store::{ChainOrder, ChainQuery, StoreResult, Transaction};
 use crate::{Error, Result, limits, text};
 
@@ -38,7 +38,7 @@ pub fn at_start(
 ) -> StoreResult<Option<String>> {
     let (project, since) = (&scope.project.id, Timestamp(now.0.saturating_sub(FRESH_MILLIS)));
     let mut findings = |kind, noun| {
-        let found = standing(transaction, project, kind, None, FRESH_LINES)?;
+        let found = distinct(transaction, project, kind, FRESH_LINES)?;
         let recent = found.iter().filter(|finding| finding.entry.at >= since);
         StoreResult::Ok(recent.map(|finding| finding_line(noun, finding)).collect::<Vec<_>>())
     };

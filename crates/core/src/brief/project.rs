@@ -4,7 +4,7 @@ use super::files;
 use super::layout::{Item, Section, fit};
 use crate::context::Scope;
 use crate::model::{Chain, Mark, MarkKind, Position, Status};
-use crate::read::{Finding, byline, standing};
+use crate::read::{Finding, byline, distinct};
 use crate::store::{ChainOrder, ChainQuery, MarkBy, StoreResult, Transaction};
 use crate::{limits, text};
 
@@ -27,7 +27,7 @@ pub fn of_project(transaction: &mut dyn Transaction, scope: &Scope) -> StoreResu
         return Ok(format!("{title}\nNothing is recorded in this project yet."));
     }
     let mut findings = |kind, heading, most: usize| {
-        let found = standing(transaction, project, kind, None, most + 1)?;
+        let found = distinct(transaction, project, kind, most + 1)?;
         StoreResult::Ok(Section::new(
             heading,
             found.iter().filter_map(finding_item).collect(),

@@ -1,6 +1,6 @@
 //! What marks answer: what still stands, what was revised, and what a chain builds on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::find_artifact;
 use crate::answer::Artifact;
@@ -9,6 +9,7 @@ use crate::model::{Chain, Entry, Mark, MarkKind, Place, ProjectId, Timestamp};
 use crate::store::{MarkBy, StoreResult, Transaction};
 
 const ANCESTORS: usize = 12;
+const READS_PAST_REPEATS: usize = 4;
 
 /// A decision, dead end or conclusion, with the entry and the chain that hold it.
 #[derive(Debug, Clone)]
@@ -69,6 +70,26 @@ pub fn standing(
             }
         }
     }
+    Ok(findings)
+}
+
+/// The latest `limit` of [`standing`], with a decision or dead end that agents repeat taken once.
+pub fn distinct(
+    transaction: &mut dyn Transaction,
+    project: &ProjectId,
+    kind: MarkKind,
+    limit: usize,
+) -> StoreResult<Vec<Finding>> {
+    let (mut findings, mut seen, mut before) = (Vec::new(), HashSet::new(), None);
+    for _ in 0..READS_PAST_REPEATS {
+        let page = standing(transaction, project, kind, before, limit)?;
+        before = page.get(limit.wrapping_sub(1)).map(|last| (last.mark.at, last.mark.place));
+        findings.extend(page.into_iter().filter(|it| seen.insert(it.mark.label.to_lowercase())));
+        if before.is_none() || findings.len() >= limit {
+            break;
+        }
+    }
+    findings.truncate(limit);
     Ok(findings)
 }
 

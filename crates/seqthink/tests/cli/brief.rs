@@ -100,6 +100,19 @@ fn of_the_project() {
 }
 
 #[test]
+fn a_decision_that_is_repeated_crowds_out_no_other() {
+    let sandbox = Sandbox::new();
+    let client = &mut sandbox.server(&["--store", "memory"]);
+    client.step(json!({ "thought": "First.", "decided": "keep the API" }));
+    for n in 0..50 {
+        client.step(json!({ "thought": format!("File {n}."), "decided": "Use tabs" }));
+    }
+    let reply = client.resume(json!({}));
+    let count = |decision| content(&reply).matches(decision).count();
+    assert_eq!((count("Use tabs"), count("keep the API")), (1, 1));
+}
+
+#[test]
 fn it_keeps_its_limit_and_every_section_however_much_there_is() {
     let sandbox = Sandbox::new();
     let client = &mut sandbox.server(&["--store", "memory", "--agent", &"名".repeat(256)]);
