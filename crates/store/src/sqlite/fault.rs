@@ -21,8 +21,10 @@ pub enum Fault {
     Foreign,
     #[error("the file was deleted or replaced while in use")]
     Moved,
-    #[error("the chain is removed, but its text stays in the log until other readers finish")]
+    #[error("another process is still reading its log")]
     LogInUse,
+    #[error("the chain is removed, but old copies of its text may remain, since {0}")]
+    NotWiped(Box<Fault>),
 }
 
 impl Fault {
@@ -44,7 +46,10 @@ impl Fault {
             Self::Foreign | Self::Damaged(_) => OTHER_FILE,
             Self::Io(_) => NO_WRITES,
             Self::Moved => " Nothing was saved. Send the call again to use the file now there.",
-            Self::LogInUse => "",
+            Self::LogInUse | Self::NotWiped(_) => {
+                " To finish, run `sqlite3 FILE 'VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'`, or remove \
+                 another chain."
+            }
             Self::Sql(error) => match error.sqlite_error_code() {
                 Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => OTHER_FILE,
                 Some(ErrorCode::DatabaseBusy) => " Another process is holding it; try again.",

@@ -62,13 +62,15 @@ impl Store for SqliteStore {
             Ok(())
         })?;
         transaction.commit()?;
-        // Old copies of the text linger in free space and in the log until both are rewritten.
-        self.run(|db| {
-            db.execute_batch("VACUUM")?;
-            let is_busy = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-            if is_busy { Err(Fault::LogInUse) } else { Ok(()) }
-        })
+        self.run(|db| wipe(db).map_err(|cause| Fault::NotWiped(cause.into())))
     }
+}
+
+/// Old copies of removed text linger in free space and in the log until both are rewritten.
+fn wipe(db: &Connection) -> Result<(), Fault> {
+    db.execute_batch("VACUUM")?;
+    let is_busy = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    if is_busy { Err(Fault::LogInUse) } else { Ok(()) }
 }
 
 #[cfg(unix)]
