@@ -2,7 +2,6 @@
 
 import { execFile, spawn } from "node:child_process";
 import { createRequire } from "node:module";
-import { createInterface } from "node:readline";
 import type { Fields, ToolResult, ToolSpec } from "./host.ts";
 
 // `seqthink setup` writes the path here.
@@ -56,7 +55,7 @@ export async function callTool(folder: string, name: string, input: Fields): Pro
 async function start(folder: string): Promise<Request> {
   const child = spawn(binary, [], { cwd: folder });
   const waiting = new Map<number | undefined, (response: Response) => void>();
-  let [lastId, complaint] = [0, ""];
+  let [lastId, complaint, unended] = [0, "", ""];
   const send = (message: Fields): unknown =>
     child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
   const fail = (cause: unknown): void => {
@@ -69,10 +68,14 @@ async function start(folder: string): Promise<Request> {
   child.stderr.on("data", (chunk) => {
     complaint = String(chunk);
   });
-  createInterface({ input: child.stdout }).on("line", (line) => {
-    const response: Response = JSON.parse(line);
-    waiting.get(response.id)?.(response);
-    waiting.delete(response.id);
+  // Not with `readline`, which may also end a line at a U+2028 in a step's text.
+  child.stdout.setEncoding("utf8").on("data", (chunk) => {
+    const lines = `${unended}${chunk}`.split("\n");
+    unended = lines.pop() ?? "";
+    for (const response of lines.map((line): Response => JSON.parse(line))) {
+      waiting.get(response.id)?.(response);
+      waiting.delete(response.id);
+    }
   });
   const request: Request = (method, params) =>
     new Promise((resolve, reject) => {

@@ -42,6 +42,11 @@ pub struct Process {
 impl Process {
     pub fn start(program: &Program, lifetime: Lifetime) -> Result<(Arc<Self>, Pipe), String> {
         let mut command = Command::new(&program.command);
+        // Windows looks only for an `.exe`, and `npx` is a `.cmd`.
+        #[cfg(windows)]
+        if let Ok(found) = rmcp::transport::which_command(&program.command) {
+            command = found;
+        }
         let basics =
             BASIC_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
         command.args(&program.args).env_clear().envs(basics).envs(&program.env);
