@@ -29,7 +29,7 @@ mod search;
 mod upstream;
 mod viewer;
 
-const BENCHMARKS: [(&str, fn()); 8] = [
+const BENCHMARKS: [(&str, fn()); 9] = [
     ("peers", peers::run),
     ("scale", scale::run),
     ("scale-postgres", scale::run_on_postgres),
@@ -38,7 +38,14 @@ const BENCHMARKS: [(&str, fn()); 8] = [
     ("hooks", hooks::run),
     ("http", http::run),
     ("viewer", viewer::run),
+    ("plugin", plugin),
 ];
+
+fn plugin() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/plugin/timing.py");
+    let mut python = std::process::Command::new(measure::tool("extism/bin/python"));
+    print!("{}", support::stdout_of(python.args(["-B", script])));
+}
 
 fn main() {
     if let Some(store) = std::env::var_os("FLOOR") {

@@ -1,5 +1,7 @@
 //! seqthink beside its peers, in a project that has 1,000 dead ends.
 
+use std::time::Duration;
+
 use crate::contender::Kind::{Durable, Floor, Native, Reference, Seqthink, SeqthinkInMemory};
 use crate::contender::{Contender, Kind};
 use crate::corpus::Corpus;
@@ -8,9 +10,6 @@ use crate::support::{Client, Sandbox};
 
 /// About the mean length of real agents' steps.
 const STEP_CHARS: usize = 800;
-/// Early steps are a new process's first round. Late ones are 31 rounds of one process, by when
-/// Node.js has compiled the reference server.
-const STEPS_PER_ROUND: usize = 100;
 
 pub fn run() {
     let (sandbox, corpus) = (&Sandbox::new(), &mut Corpus::new(1));
@@ -36,15 +35,18 @@ pub fn run() {
     row("The same, making a new store", ten[1], "reference", ten[2]);
 
     for (size, characters) in [("", STEP_CHARS), (" of 9,000 characters", 9_000)] {
-        let mut steps = |contender: &mut Contender| {
-            median((0..STEPS_PER_ROUND).map(|_| contender.step(&corpus.text(characters))).collect())
-        };
         let kinds = [Seqthink, SeqthinkInMemory, Durable, Reference, Native, Floor];
-        let early = side_by_side(&mut { kinds }, 9, |&mut kind| {
-            steps(&mut Contender::launch(kind, sandbox))
+        let running = &mut kinds.map(|kind| Contender::launch(kind, sandbox));
+        let mut step = |contender: &mut Contender| contender.step(&corpus.text(characters));
+        // An agent does other things between its steps, so the server is woken from idle.
+        let paced = side_by_side(running, 300, |contender| {
+            std::thread::sleep(Duration::from_millis(2));
+            step(contender)
         });
-        let late = side_by_side(&mut kinds.map(|it| Contender::launch(it, sandbox)), 31, steps);
-        for (when, step) in [("early", early), ("late", late)] {
+        let looped = side_by_side(running, 31, |contender| {
+            median((0..100).map(|_| step(contender)).collect())
+        });
+        for (when, step) in [("paced", paced), ("in a loop", looped)] {
             let (fastest, best) =
                 if step[3] < step[4] { ("reference", step[3]) } else { ("native", step[4]) };
             let synced = format!("One synced step{size}, {when}");
