@@ -32,9 +32,20 @@ fn resolve(path: &Path) -> Option<PathBuf> {
         .try_fold(real, |real, part| matches!(part, Component::Normal(_)).then(|| real.join(part)))
 }
 
+/// It may be our own store. Closing any handle on that drops SQLite's locks, and other processes
+/// would then delete the log that steps are being written to.
+fn is_open_database(path: &Path) -> bool {
+    let beside = |suffix| {
+        let mut name = path.as_os_str().to_owned();
+        name.push(suffix);
+        Path::new(&name).exists()
+    };
+    path.as_os_str().as_encoded_bytes().ends_with(b"-shm") || beside("-wal") || beside("-journal")
+}
+
 fn hash(path: &Path) -> Option<String> {
     // Opening a pipe or a device could block for ever.
-    let metadata = path.metadata().ok().filter(|it| it.is_file())?;
+    let metadata = path.metadata().ok().filter(|it| it.is_file() && !is_open_database(path))?;
     let mut file = BufReader::with_capacity(64 << 10, File::open(path).ok()?.take(HASHED_BYTES));
     let mut hasher = Sha256::new();
     while let chunk @ [_, ..] = file.fill_buf().ok()? {

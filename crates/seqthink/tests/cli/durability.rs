@@ -6,7 +6,7 @@ use std::time::Duration;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Client, Sandbox, content};
+use crate::support::{Client, Sandbox, content};
 
 fn assert_intact(sandbox: &Sandbox) {
     // A process that is killed early has not made the file.
@@ -164,7 +164,8 @@ fn a_store_that_cannot_be_made_fails_each_call_until_it_can() {
 fn when_writes_start_to_fail_only_what_was_saved_is_acknowledged() {
     let sandbox = Sandbox::new();
     let limited = "trap '' XFSZ; ulimit -f 1000; exec \"$0\"";
-    let mut client = Client::start(sandbox.program("sh").args(["-c", limited, BINARY]));
+    let mut client =
+        Client::start(sandbox.program("sh").args(["-c", limited, crate::support::BINARY]));
     let (mut acknowledged, mut refusals) = (Vec::new(), Vec::new());
     for n in 0..40 {
         let text = format!("{n} {}", "x".repeat(60_000));
@@ -190,6 +191,33 @@ fn a_store_that_is_deleted_while_in_use_acknowledges_nothing_more() {
     assert!(client.try_call("sequentialthinking", step.clone()).unwrap_err().contains("deleted"));
     client.step(step);
     assert!(content(&sandbox.server(&[]).resume(json!({ "chain_id": "new" }))).contains("After."));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_log_that_is_deleted_while_in_use_takes_no_step_with_it() {
+    let sandbox = Sandbox::new();
+    let mut client = sandbox.server(&[]);
+    client.step(json!({ "thought": "Before." }));
+    std::fs::remove_file(sandbox.store().with_extension("db-wal")).unwrap();
+    let step = json!({ "thought": "After." });
+    assert!(client.try_call("sequentialthinking", step.clone()).unwrap_err().contains("deleted"));
+    client.step(step);
+    drop(client);
+    assert_eq!(stored_texts(&sandbox), ["Before.", "After."]);
+}
+
+#[test]
+fn a_step_that_relies_on_the_store_itself_does_not_unlock_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("home/.config/seqthink/config.toml", "store = '../../../app/s.db'");
+    let mut client = sandbox.server(&[]);
+    client.step(json!({ "thought": "One." }));
+    client.step(json!({ "thought": "Two.", "files": ["s.db", "s.db-shm", "s.db-wal"] }));
+    sandbox.run(&["list"]);
+    client.step(json!({ "thought": "Three." }));
+    drop(client);
+    assert_eq!(stored_texts(&sandbox), ["One.", "Two.", "Three."]);
 }
 
 #[test]

@@ -19,7 +19,7 @@ pub enum Fault {
     Newer { found: i64, known: i64 },
     #[error("it is not a seqthink store")]
     Foreign,
-    #[error("the file was deleted or replaced while in use")]
+    #[error("the file or its log was deleted or replaced while in use")]
     Moved,
     #[error("another process is still reading its log")]
     LogInUse,

@@ -20,18 +20,18 @@ use crate::rows::places_of;
 pub struct SqliteStore {
     connection: Connection,
     path: PathBuf,
-    inode: u64,
+    inodes: [u64; 2],
 }
 
 impl SqliteStore {
     pub fn open(path: &Path) -> StoreResult<Self> {
         let connection = open::connect(path).map_err(|fault| fault.in_file(path))?;
-        Ok(Self { connection, path: path.to_owned(), inode: inode(path) })
+        Ok(Self { connection, path: path.to_owned(), inodes: inodes(path) })
     }
 
     /// Writes to a deleted file succeed and then vanish, so they must not be acknowledged.
     fn check_not_moved(&self) -> Result<(), Fault> {
-        if inode(&self.path) == self.inode { Ok(()) } else { Err(Fault::Moved) }
+        if inodes(&self.path) == self.inodes { Ok(()) } else { Err(Fault::Moved) }
     }
 
     /// Runs SQL, and names the file if it fails.
@@ -73,13 +73,17 @@ fn wipe(db: &Connection) -> Result<(), Fault> {
     if is_busy { Err(Fault::LogInUse) } else { Ok(()) }
 }
 
+/// Of the file, and of its log.
 #[cfg(unix)]
-fn inode(path: &Path) -> u64 {
-    path.metadata().map_or(0, |file| std::os::unix::fs::MetadataExt::ino(&file))
+fn inodes(path: &Path) -> [u64; 2] {
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    [path, log.as_ref()]
+        .map(|path| path.metadata().map_or(0, |file| std::os::unix::fs::MetadataExt::ino(&file)))
 }
 
 /// Elsewhere an open database cannot be deleted.
 #[cfg(not(unix))]
-fn inode(_: &Path) -> u64 {
-    0
+fn inodes(_: &Path) -> [u64; 2] {
+    [0; 2]
 }
