@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Deserializer};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
@@ -101,7 +101,7 @@ fn keep_private(path: &Path) -> Result<()> {
 
     let mode = path.metadata()?.permissions().mode();
     if mode & 0o002 != 0 {
-        bail!("anyone can write {}; check it, then run chmod 600 on it", path.display());
+        anyhow::bail!("anyone can write {}; check it, then run chmod 600 on it", path.display());
     }
     if mode & 0o077 != 0 {
         // A read-only file, as from a dotfile manager, is still the user's own choice.
