@@ -16,6 +16,8 @@ pub enum Kind {
     Native,
     /// A bare rmcp server with one synced insert: this program, run with `FLOOR` set.
     Floor,
+    /// What the pipes and the scheduler cost any server: this program, run with `ECHO` set.
+    Echo,
 }
 
 pub struct Contender {
@@ -33,7 +35,7 @@ impl Contender {
             Kind::Reference => sandbox.program(tool("node/bin/node")),
             Kind::Durable => sandbox.program(tool("peer-durable/bin/mcp-sequential-thinking")),
             Kind::Native => sandbox.program(tool("peer-native/bin/sequential-thinking-server")),
-            Kind::Floor => sandbox.program(std::env::current_exe().unwrap()),
+            Kind::Floor | Kind::Echo => sandbox.program(std::env::current_exe().unwrap()),
         };
         let reference = "peer-reference/node_modules/@modelcontextprotocol/server-sequential-thinking/dist/index.js";
         match kind {
@@ -45,6 +47,7 @@ impl Contender {
                 command.args(["--transport", "stdio", "--disable-logging", "--log-level", "error"])
             }
             Kind::Floor => command.env("FLOOR", sandbox.path("floor.db")),
+            Kind::Echo => command.env("ECHO", "1"),
         };
         command.env("DISABLE_THOUGHT_LOGGING", "true").stderr(Stdio::null());
         let mut client = Client::start(&mut command);

@@ -1,5 +1,7 @@
-//! The least that a durable step can cost here: a bare rmcp round trip with one synced insert.
+//! The least that a step can cost here: a bare rmcp round trip with one synced insert, and a round
+//! trip with no work at all.
 
+use std::io::Write;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -30,6 +32,16 @@ impl ServerHandler for Floor {
             .execute([arguments["thought"].as_str()])
             .unwrap();
         Ok(CallToolResult::success(vec![ContentBlock::text("{}")]).into())
+    }
+}
+
+/// Gives every request the same answer, having read no more of it than its id.
+pub fn echo() {
+    for line in std::io::stdin().lines().map(Result::unwrap) {
+        if let Some((id, _)) = line.split_once(r#""id":"#).and_then(|it| it.1.split_once(',')) {
+            let answer = format!("{{\"id\":{id},\"result\":{{\"tools\":[]}}}}\n");
+            std::io::stdout().write_all(answer.as_bytes()).unwrap();
+        }
     }
 }
 

@@ -51,6 +51,9 @@ fn main() {
     if let Some(store) = std::env::var_os("FLOOR") {
         return floor::serve(store.as_ref());
     }
+    if std::env::var_os("ECHO").is_some() {
+        return floor::echo();
+    }
     // `cargo test --all-targets` runs this too, but without `--bench`.
     let (flags, chosen): (Vec<_>, Vec<_>) =
         std::env::args().skip(1).partition(|it| it.starts_with('-'));

@@ -15,17 +15,19 @@ pub fn median(mut samples: Vec<f64>) -> f64 {
     samples[samples.len() / 2]
 }
 
-/// Each contender's median. They take turns, so that a slow spell of the machine hits them alike.
+/// Each contender's median. They take turns, so that a slow spell of the machine hits them alike,
+/// and in a shuffled order, so that none always runs behind another's background work.
 pub fn side_by_side<T>(
     contenders: &mut [T],
     rounds: usize,
     mut sample: impl FnMut(&mut T) -> f64,
 ) -> Vec<f64> {
     let mut samples = vec![Vec::new(); contenders.len()];
+    let (mut order, mut random) =
+        (Vec::from_iter(0..contenders.len()), fastrand::Rng::with_seed(1));
     for _ in 0..rounds {
-        for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
-            samples.push(sample(contender));
-        }
+        random.shuffle(&mut order);
+        order.iter().for_each(|&at| samples[at].push(sample(&mut contenders[at])));
     }
     samples.into_iter().map(median).collect()
 }

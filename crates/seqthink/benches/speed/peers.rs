@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use crate::contender::Kind::{Durable, Floor, Native, Reference, Seqthink, SeqthinkInMemory};
+use crate::contender::Kind::{Durable, Echo, Floor, Native, Reference, Seqthink, SeqthinkInMemory};
 use crate::contender::{Contender, Kind};
 use crate::corpus::Corpus;
 use crate::measure::{duration, median, peak_megabytes, side_by_side, time};
-use crate::support::{Client, Sandbox};
+use crate::support::Sandbox;
 
 /// About the mean length of real agents' steps.
 const STEP_CHARS: usize = 800;
@@ -35,7 +35,7 @@ pub fn run() {
     row("The same, making a new store", ten[1], "reference", ten[2]);
 
     for (size, characters) in [("", STEP_CHARS), (" of 9,000 characters", 9_000)] {
-        let kinds = [Seqthink, SeqthinkInMemory, Durable, Reference, Native, Floor];
+        let kinds = [Seqthink, SeqthinkInMemory, Durable, Reference, Native, Floor, Echo];
         let running = &mut kinds.map(|kind| Contender::launch(kind, sandbox));
         let mut step = |contender: &mut Contender| contender.step(&corpus.text(characters));
         // An agent does other things between its steps, so the server is woken from idle.
@@ -54,9 +54,9 @@ pub fn run() {
             row(&synced, step[0], &format!("{fastest}, which saves nothing"), best);
             row(&synced, step[0], "the floor", step[5]);
             row(&format!("One step{size}, {when}, `--store memory`"), step[1], fastest, best);
+            row("The same for a server that does nothing", step[6], fastest, best);
         }
     }
-    println!("| An empty line through `cat` and back | {} | | | |", duration(echo(sandbox)));
 
     let [ours, theirs] = [Seqthink, Reference].map(|kind| {
         let mut contender = Contender::launch(kind, sandbox);
@@ -83,18 +83,6 @@ fn launch(kind: Kind, sandbox: &Sandbox, texts: &[String]) -> f64 {
     // Ours closes its store as it would under a host; a peer may not exit by itself.
     launched.filter(|_| kind == Seqthink).map(|contender| contender.client.finish());
     micros
-}
-
-/// What the pipes and the scheduler cost every server.
-fn echo(sandbox: &Sandbox) -> f64 {
-    let mut cat = Client::spawn(&mut sandbox.program("cat"));
-    let round_trip = |_| {
-        time(|| {
-            cat.write(b"\n");
-            cat.receive_line().unwrap();
-        })
-    };
-    median((0..1_000).map(round_trip).collect())
 }
 
 fn row(measure: &str, ours: f64, peer: &str, theirs: f64) {
