@@ -29,6 +29,7 @@ pub struct Hit {
     pub position: Position,
     /// The step's number; for a conclusion or a tool's outcome, that of the step that it follows.
     pub step: Option<StepNumber>,
+    pub is_conclusion: bool,
     pub snippet: String,
 }
 
@@ -66,7 +67,8 @@ pub fn search(
             let Some(chain) = chain else { continue };
             let step = step_number(transaction, place, entry)?;
             let snippet = snippet::snippet(entry, &query);
-            hits.push(Hit { chain, position: place.position, step, snippet });
+            let is_conclusion = entry.conclusion().is_some();
+            hits.push(Hit { chain, position: place.position, step, is_conclusion, snippet });
         }
     }
     Ok(hits)

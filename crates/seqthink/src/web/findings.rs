@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use askama::Template;
 use axum::extract::Query;
 use axum::response::Response;
-
 use seqthink_core::model::{MarkKind, Place};
 use seqthink_core::read::{self, Finding};
 use seqthink_core::store::{Access, StoreResult, Transaction};

@@ -4,7 +4,7 @@ use askama::Template;
 use axum::extract::Query;
 use axum::response::Response;
 use seqthink_core::search::{self, Hit};
-use seqthink_core::store::{Access, StoreResult, Transaction};
+use seqthink_core::store::Access;
 use seqthink_core::words;
 
 use super::frame::Frame;
@@ -26,15 +26,15 @@ struct Page<'a> {
     frame: Frame,
     query: &'a str,
     /// The hits of each chain, the chain with the best one first.
-    groups: Vec<Vec<Found>>,
-}
-
-struct Found {
-    hit: Hit,
-    label: String,
+    groups: Vec<Vec<Hit>>,
 }
 
 impl Page<'_> {
+    fn label(&self, hit: &Hit) -> String {
+        let step = hit.step.filter(|_| !hit.is_conclusion);
+        step.map_or("Conclusion".into(), |number| format!("Step {number}"))
+    }
+
     /// A snippet in pieces, each with whether it is a word of the query.
     fn marked(&self, snippet: &str) -> Vec<(bool, String)> {
         let stem = |word: &str| words::stem(&word.to_lowercase()).into_owned();
@@ -61,22 +61,18 @@ pub async fn page(visit: Visit, Query(asked): Query<Asked>) -> Response {
         let (home, project) = (&visit.scope().project, asked.project.as_deref());
         let frame = Frame::new(&mut *store.begin(Access::Read)?, home, project)?;
         let hits = search::search(store, frame.only().as_ref(), &asked.q, RESULTS)?;
-        let groups = group(&mut *store.begin(Access::Read)?, hits)?;
-        visit.show(&Page { frame, query: &asked.q, groups })
+        visit.show(&Page { frame, query: &asked.q, groups: group(hits) })
     });
     answer.await
 }
 
-fn group(transaction: &mut dyn Transaction, hits: Vec<Hit>) -> StoreResult<Vec<Vec<Found>>> {
-    let mut groups = Vec::<Vec<Found>>::new();
+fn group(hits: Vec<Hit>) -> Vec<Vec<Hit>> {
+    let mut groups = Vec::<Vec<Hit>>::new();
     for hit in hits {
-        let entry = transaction.entry(hit.chain.place(hit.position))?;
-        let step = hit.step.filter(|_| entry.is_none_or(|entry| entry.conclusion().is_none()));
-        let label = step.map_or("Conclusion".into(), |number| format!("Step {number}"));
-        match groups.iter_mut().find(|group| group[0].hit.chain.key == hit.chain.key) {
-            Some(group) => group.push(Found { hit, label }),
-            None => groups.push(vec![Found { hit, label }]),
+        match groups.iter_mut().find(|group| group[0].chain.key == hit.chain.key) {
+            Some(group) => group.push(hit),
+            None => groups.push(vec![hit]),
         }
     }
-    Ok(groups)
+    groups
 }

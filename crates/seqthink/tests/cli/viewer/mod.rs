@@ -108,6 +108,19 @@ fn it_makes_no_store_and_finds_one_that_appears() {
 }
 
 #[test]
+fn a_search_tells_a_conclusion_from_the_step_before_it() {
+    let sandbox = Sandbox::new();
+    let chain = Chain::new(1, "lamps").step(json!({ "text": "The lamp flickers." }));
+    chain.conclusion("Wiring", "Rewire the lamp.").import(&sandbox);
+    let page = Viewer::start(&sandbox).get("search?q=lamp").body;
+    let hits = page.split("data-item>").skip(1).map(|hit| hit.split_once("</a>").unwrap().0);
+    let mut labels: Vec<_> =
+        hits.map(|hit| (hit.contains("Rewire"), hit.split(['>', '<']).nth(2).unwrap())).collect();
+    labels.sort_unstable();
+    assert_eq!(labels, [(false, "Step 1"), (true, "Conclusion")]);
+}
+
+#[test]
 fn a_long_chain_is_paged_and_any_step_can_be_linked() {
     let sandbox = Sandbox::new();
     Chain::new(1, "long").plain_steps(420).import(&sandbox);
