@@ -13,6 +13,7 @@ mod render;
 mod service;
 mod settings;
 mod setup;
+mod sync;
 mod system;
 mod terminal;
 mod upstream;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
@@ -13,6 +13,7 @@ use seqthink_store::tokens::Token;
 use super::Tokens;
 use super::refusal::Refusal;
 use super::secret::Secret;
+use crate::sync::lock;
 
 /// What one token allows.
 #[derive(Clone)]
@@ -72,7 +73,7 @@ impl Access {
 
     /// Counts one request against its token's rate.
     pub fn charge(&self, grant: &Grant) -> Result<(), Refusal> {
-        let mut limiters = self.limiters.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut limiters = lock(&self.limiters);
         let fresh = || RateLimiter::direct(Quota::per_second(self.rate));
         limiters.entry(grant.token_id.clone()).or_insert_with(fresh).check().map_err(|_| {
             let why = format!(

@@ -5,11 +5,13 @@ use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::io;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker, ready};
 
 use serde::Serialize;
 use tokio::io::AsyncWrite;
+
+use crate::sync::lock;
 
 /// Generous, because a client may write everything before it reads anything.
 const UNSENT_BYTES: usize = 64 << 20;
@@ -35,7 +37,7 @@ impl Outbox {
         let mut line = Vec::with_capacity(1024);
         serde_json::to_writer(&mut line, message)?;
         line.push(b'\n');
-        let mut state = self.state();
+        let mut state = lock(&self.0);
         if state.unsent.is_empty() {
             state.unsent = line.into();
         } else {
@@ -50,7 +52,7 @@ impl Outbox {
     /// Ends once little enough is waiting that more input may be read.
     pub async fn room(&self) -> io::Result<()> {
         poll_fn(|context| {
-            let mut state = self.state();
+            let mut state = lock(&self.0);
             match state.poll_drain(context) {
                 Poll::Pending if state.unsent.len() <= UNSENT_BYTES => Poll::Ready(Ok(())),
                 outcome => outcome,
@@ -60,20 +62,16 @@ impl Outbox {
     }
 
     pub async fn drained(&self) -> io::Result<()> {
-        poll_fn(|context| self.state().poll_drain(context)).await
+        poll_fn(|context| lock(&self.0).poll_drain(context)).await
     }
 
     /// Keeps writing, and ends only if that fails.
     pub async fn failed(&self) {
-        poll_fn(|context| match self.state().poll_drain(context) {
+        poll_fn(|context| match lock(&self.0).poll_drain(context) {
             Poll::Ready(Err(_)) => Poll::Ready(()),
             _ => Poll::Pending,
         })
         .await;
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -19,7 +19,7 @@ mod slots;
 mod variables;
 pub mod web;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use seqthink_core::answer::{Answer, NoticeKind, StepAnswer};
@@ -198,9 +198,4 @@ fn notify(reply: &mut Value, kind: NoticeKind, message: &str) {
         Some(notices) => notices.push(json!(kind.says(message))),
         None => reply["notices"] = json!([kind.says(message)]),
     }
-}
-
-/// Nothing here can panic halfway through a change, so a poisoned lock still holds sound data.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

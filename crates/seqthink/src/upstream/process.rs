@@ -14,8 +14,8 @@ use tokio_util::sync::CancellationToken;
 use super::config::Program;
 use super::connection::Lifetime;
 use super::group::Group;
-use super::lock;
 use super::pipe::Pipe;
+use crate::sync::lock;
 
 /// How long a server gets to leave by itself, and again after it is asked to.
 const GRACE: Duration = Duration::from_secs(1);

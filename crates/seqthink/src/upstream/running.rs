@@ -6,7 +6,7 @@ use seqthink_core::model::{ChainId, Position};
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::lock;
+use crate::sync::lock;
 
 #[derive(Default)]
 pub struct Running(Mutex<Vec<watch::Receiver<Progress>>>);

@@ -12,10 +12,10 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::config::ServerConfig;
 use super::connection::{Connection, Lifetime};
-use super::lock;
 use super::options::Limits;
 use super::output::Failure;
 use super::slots::Slots;
+use crate::sync::lock;
 
 /// A server that let a call run out of time must answer within this, or it counts as hung.
 const SIGN_OF_LIFE: Duration = Duration::from_secs(2);

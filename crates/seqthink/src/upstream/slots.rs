@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use seqthink_core::call::Priority;
 use tokio::sync::oneshot;
 
-use super::lock;
+use crate::sync::lock;
 
 pub struct Slots(Mutex<State>);
 

@@ -1,6 +1,6 @@
 //! Runs a page's reads off the async threads, and answers with the page or with what went wrong.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use askama::Template;
@@ -16,6 +16,7 @@ use seqthink_store::Location;
 
 use super::frame::Frame;
 use crate::render::reader::Reader;
+use crate::sync::lock;
 
 pub struct Site {
     location: Location,
@@ -68,7 +69,7 @@ impl Visit {
         page: impl Fn(&Self, &mut dyn Store) -> Result<Response> + Send + 'static,
     ) -> Response {
         let answered = tokio::task::spawn_blocking(move || {
-            let idle = || self.site.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let idle = || lock(&self.site.idle);
             let reader = idle().pop();
             let mut reader = reader.unwrap_or_else(|| Reader::new(self.site.location.clone()));
             let response = reader.with(|store| page(&self, store));

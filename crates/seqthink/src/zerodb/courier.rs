@@ -1,7 +1,7 @@
 //! Uploads what a project still owes, in the background, until nothing waits.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use seqthink_core::model::ProjectId;
@@ -10,6 +10,7 @@ use tokio::sync::watch;
 use super::api::Fault;
 use super::credentials::Source;
 use super::upload::{self, Home};
+use crate::sync::lock;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
@@ -30,7 +31,7 @@ impl Couriers {
         let project = home.context.scope.project.id.clone();
         let pause = after.map_or(Duration::ZERO, |fault| pause_after(fault, Duration::ZERO));
         let errand = Errand { home, pause };
-        let mut couriers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut couriers = lock(&self.0);
         let courier = couriers.entry(project).or_insert_with(|| {
             let (courier, errands) = watch::channel(errand.clone());
             tokio::spawn(run(source.clone(), errands));
