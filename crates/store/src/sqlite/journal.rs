@@ -2,10 +2,17 @@
 //! so machines that mount one home folder would corrupt it.
 
 use std::path::Path;
+use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode};
 
-use super::open::wait_for_lock;
+/// A write holds the lock for a fraction of a millisecond, so SQLite's own back-off, which grows
+/// to 100 ms, would starve a process in a busy swarm. Gives up after about two minutes.
+pub fn wait_for_lock(attempt: i32) -> bool {
+    let micros = 50 * (attempt.clamp(0, 39) as u64 + 1);
+    std::thread::sleep(Duration::from_micros(micros));
+    attempt < 60_000
+}
 
 /// A file that was made for a network keeps its journal where it is opened locally.
 pub fn choose(db: &Connection, is_new: bool, is_on_network: bool) -> rusqlite::Result<()> {

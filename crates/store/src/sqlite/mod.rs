@@ -3,6 +3,7 @@
 mod fault;
 mod journal;
 mod open;
+mod schema;
 mod search;
 mod tokens;
 mod transaction;

@@ -12,7 +12,7 @@ use seqthink_core::store::{
 };
 use seqthink_core::text::json;
 
-use super::{Fault, SqliteStore, open};
+use super::{Fault, SqliteStore, schema};
 use crate::rows::{self, ChainRow, MarkRow};
 
 macro_rules! chains_where {
@@ -41,7 +41,7 @@ impl<'a> SqliteTransaction<'a> {
         store.run(|db| {
             store.check_not_moved()?;
             execute(db, if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" }, [])?;
-            open::check_still_current(db)
+            schema::check_still_current(db)
         })?;
         Ok(transaction)
     }
