@@ -12,7 +12,6 @@ mod project;
 mod render;
 mod service;
 mod settings;
-mod setup;
 mod sync;
 mod system;
 mod terminal;

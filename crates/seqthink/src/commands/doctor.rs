@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use seqthink_core::text::count;
 
+use crate::hosts::doctor::{self, Finding};
 use crate::settings::Settings;
-use crate::setup::checkup::{self, Finding};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -19,8 +19,7 @@ pub struct Args {
 
 pub fn run(args: Args, settings: Result<Settings>) -> Result<()> {
     let mut faults = 0_u32;
-    for (heading, findings) in
-        checkup::examine(&settings, Duration::from_secs(args.timeout.into()))?
+    for (heading, findings) in doctor::examine(&settings, Duration::from_secs(args.timeout.into()))?
     {
         terminal::print(&heading)?;
         for finding in findings {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use crate::hosts::setup::{self, Host, Scope};
 use crate::settings::Settings;
-use crate::setup::{self, Host, Scope};
 use crate::terminal;
 
 #[derive(clap::Args)]

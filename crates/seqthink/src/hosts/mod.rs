@@ -6,16 +6,16 @@
 pub mod adapters;
 mod claude_code;
 mod codex;
+mod config;
 mod cursor;
+pub mod doctor;
 mod event;
 mod gemini;
-mod memo;
+mod hook;
 pub mod omp;
 mod opencode;
-pub mod policy;
 pub mod registration;
-mod respond;
-mod saved;
+pub mod setup;
 
 use anyhow::Result;
 use seqthink_core::dialect::Tool;
@@ -23,7 +23,8 @@ use seqthink_core::gate::Toolset;
 use serde_json::Value;
 
 pub use self::event::{Event, Reply};
-pub use self::respond::respond;
+pub use self::hook::policy;
+pub use self::hook::respond::respond;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum HostName {

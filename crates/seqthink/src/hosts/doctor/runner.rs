@@ -9,8 +9,8 @@ use tokio::runtime::Runtime;
 
 use super::handshake::{Greeting, greet};
 use super::{Finding, fault};
-use crate::setup::launch::{Launch, is_same_file};
-use crate::setup::program;
+use crate::hosts::config::launch::{Launch, is_same_file};
+use crate::hosts::setup::program;
 
 pub struct Runner {
     runtime: Runtime,

@@ -3,8 +3,8 @@
 use seqthink_core::dialect::Tool;
 use serde_json::{Map, Value, json};
 
-use super::launch::{FOLDER_VARIABLES, variable_for};
 use super::saved::SETTINGS;
+use crate::hosts::config::launch::{FOLDER_VARIABLES, variable_for};
 
 pub const TRUST_HOOKS: &str =
     "Trust the hooks with /hooks in Codex. Until then it skips them: no gate and no brief.";

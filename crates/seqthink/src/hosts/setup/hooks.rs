@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::document::Document;
 use super::host::{HookFile, Host};
-use super::launch::Launch;
 use super::plan::Plan;
 use super::saved::Saved;
+use crate::hosts::config::document::Document;
+use crate::hosts::config::launch::Launch;
 use crate::hosts::registration::Hook;
 
 const KEY: &str = "hooks";

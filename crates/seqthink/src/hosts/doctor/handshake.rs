@@ -9,7 +9,7 @@ use rmcp::transport::TokioChildProcess;
 use seqthink_core::dialect::Tool;
 use seqthink_core::{secrets, text};
 
-use crate::setup::launch::Launch;
+use crate::hosts::config::launch::Launch;
 
 const COMPLAINT_CHARS: usize = 400;
 

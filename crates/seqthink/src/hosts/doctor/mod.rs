@@ -12,7 +12,7 @@ use anyhow::Result;
 use clap::ValueEnum;
 
 use self::runner::Runner;
-use super::Host;
+use crate::hosts::setup::Host;
 use crate::mcp::Toolbox;
 use crate::project::Folder;
 use crate::settings::{Config, Settings, given};

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Consent;
-use super::document::Document;
 use super::plan::{self, Plan};
 use crate::hosts::adapters::{self, OMP_PACKAGE};
+use crate::hosts::config::document::Document;
 
 const PROGRAM_LINE: &str = "const INSTALLED_BINARY: string =";
 

@@ -3,27 +3,24 @@
 //! `host` says where each host keeps its settings. `servers`, `hooks` and `adapter` work out what
 //! should change there and add it to a [`Plan`], which writes nothing until every file was read.
 
-mod adapter;
-pub mod checkup;
-mod codex;
-mod document;
-mod entry;
-mod hooks;
-mod host;
-mod launch;
-mod plan;
-mod program;
+pub mod adapter;
+pub mod codex;
+pub mod hooks;
+pub mod host;
+pub mod plan;
+pub mod program;
+#[path = "../../setup/saved.rs"]
 mod saved;
-mod servers;
-mod shell;
+pub mod servers;
 
 use anyhow::Result;
 
 use self::host::Site;
 pub use self::host::{Host, Scope};
-use self::launch::Launch;
 pub use self::plan::Plan;
 use self::saved::Saved;
+use crate::hosts::config::document;
+use crate::hosts::config::launch::{self, Launch};
 use crate::settings::Settings;
 
 /// Given a question about replacing something, says whether the user wants that.

@@ -14,7 +14,7 @@ use seqthink_core::model::Digest;
 use seqthink_core::text;
 use serde::{Deserialize, Serialize};
 
-use super::Event;
+use crate::hosts::Event;
 use crate::system;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);

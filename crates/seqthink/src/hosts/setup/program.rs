@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::launch::is_same_file;
 use super::plan::Plan;
+use crate::hosts::config::launch::is_same_file;
 use crate::system;
 
 pub fn stable_path(plan: &mut Plan) -> Result<String> {

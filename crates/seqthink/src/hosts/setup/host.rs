@@ -8,8 +8,8 @@ use etcetera::BaseStrategy;
 
 use super::adapter::Adapter;
 use super::codex;
-use super::entry::Shape;
-use super::shell::Shell;
+use crate::hosts::config::entry::Shape;
+use crate::hosts::config::shell::Shell;
 use crate::hosts::registration::{self, Hook};
 use crate::project::Folder;
 use crate::system;

@@ -4,13 +4,14 @@ use anyhow::{Context, Result};
 
 use super::runner::Runner;
 use super::{Finding, fault, switches};
+use crate::hosts::config::document::Document;
+use crate::hosts::config::entry;
+use crate::hosts::config::launch::{FOLDER_VARIABLES, Launch, moved_folders};
+use crate::hosts::setup::adapter::Adapter;
+use crate::hosts::setup::host::{HookFile, Host, Scope, Site};
+use crate::hosts::setup::servers::{self, Server};
+use crate::hosts::setup::{hooks, plan};
 use crate::project::Folder;
-use crate::setup::adapter::Adapter;
-use crate::setup::document::Document;
-use crate::setup::host::{HookFile, Host, Scope, Site};
-use crate::setup::launch::{FOLDER_VARIABLES, Launch, moved_folders};
-use crate::setup::servers::{self, Server};
-use crate::setup::{entry, hooks, plan};
 
 /// Nothing, for a host that does not have seqthink.
 pub fn examine(host: Host, project: &Folder, runner: &mut Runner) -> Vec<Finding> {

@@ -25,7 +25,7 @@ struct Unreadable(usize, String);
 impl Document {
     /// A file that does not exist is empty.
     pub fn read(file: &Path) -> Result<Self> {
-        Self::parse(file, super::plan::read(file)?.unwrap_or_default())
+        Self::parse(file, crate::hosts::setup::plan::read(file)?.unwrap_or_default())
     }
 
     pub fn parse(file: &Path, content: Vec<u8>) -> Result<Self> {

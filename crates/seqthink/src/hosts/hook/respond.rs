@@ -9,9 +9,10 @@ use seqthink_core::store::Access;
 use seqthink_store::Location;
 use serde_json::Value;
 
-use super::event::{Event, Kind, Origin, Reply, ToolUse};
-use super::memo::{Memo, State};
-use super::{Host, policy, saved};
+use super::state::{Memo, State};
+use super::{policy, receipt};
+use crate::hosts::Host;
+use crate::hosts::event::{Event, Kind, Origin, Reply, ToolUse};
 use crate::settings::{Settings, told_folder};
 use crate::system;
 
@@ -116,7 +117,7 @@ impl Hook<'_> {
 
     fn after_tool(&mut self, tool: ToolUse, result: &Value) -> Result<()> {
         if let Some(ours @ (Tool::Step(_) | Tool::Conclude)) = our_tool(&tool.name)
-            && let Some(saved) = saved::find(result)
+            && let Some(saved) = receipt::find(result)
         {
             let text = match dialect::parse(ours, tool.input).map(|parsed| parsed.call) {
                 Ok(Call::Step(step)) if self.policy.is_on() => {

@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Finding, fault};
-use crate::setup::codex;
-use crate::setup::document::Document;
-use crate::setup::host::{Host, Site};
+use crate::hosts::config::document::Document;
+use crate::hosts::setup::codex;
+use crate::hosts::setup::host::{Host, Site};
 
 pub fn hooks_turned_off(site: &Site) -> Result<Option<Finding>> {
     let (file, pointer, off) = match (site.host, &site.hooks, site.servers.first()) {

@@ -7,12 +7,13 @@ use seqthink_core::dialect::Dialect;
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
 
-use super::document::Document;
 use super::host::{Host, ServerList, Site};
-use super::launch::Launch;
 use super::plan::Plan;
 use super::saved::{SETTINGS, Saved};
-use super::{Consent, codex, entry};
+use super::{Consent, codex};
+use crate::hosts::config::document::Document;
+use crate::hosts::config::entry;
+use crate::hosts::config::launch::Launch;
 use crate::system;
 
 pub const NAME: &str = "seqthink";

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::document::Document;
 use super::saved::Saved;
+use crate::hosts::config::document::Document;
 use crate::settings::Config;
 use crate::system;
 

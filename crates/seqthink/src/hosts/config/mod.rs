@@ -1,0 +1,6 @@
+//! The formats of hosts' config files.
+
+pub mod document;
+pub mod entry;
+pub mod launch;
+pub mod shell;

@@ -1,0 +1,6 @@
+//! Answers hook events.
+
+pub mod policy;
+mod receipt;
+pub mod respond;
+mod state;
