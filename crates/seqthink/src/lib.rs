@@ -1,19 +1,17 @@
 //! The `seqthink` binary: an MCP server on stdio, and commands for people and hosts.
 //!
-//! It is a library only so that the fuzzer can link it.
+//! It is a library only so that `seqthink-fuzz` can link it.
 
 mod commands;
-#[cfg(any(test, feature = "fuzz"))]
-pub mod fuzz;
-mod hosts;
+pub mod hosts;
 mod http;
 mod mcp;
 mod project;
-mod render;
+pub mod render;
 mod service;
-mod settings;
+pub mod settings;
 mod sync;
-mod system;
+pub mod system;
 mod terminal;
 mod upstream;
 mod web;
@@ -23,6 +21,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+
+pub use self::mcp::wire;
 
 pub fn run() -> ExitCode {
     let cli = match commands::Cli::try_parse() {

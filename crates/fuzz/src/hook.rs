@@ -3,9 +3,9 @@
 use clap::ValueEnum;
 use seqthink_core::dialect;
 
-use crate::hosts::{self, Event, HostName, Reply};
-use crate::settings::{Flags, Settings};
-use crate::system;
+use seqthink::hosts::{self, Event, HostName, Reply};
+use seqthink::settings::{Flags, Settings};
+use seqthink::system;
 
 /// Lines of JSON, each an event. `scripts/fuzz` gives it a scratch home, with the gate on.
 pub fn hook(input: &[u8]) {

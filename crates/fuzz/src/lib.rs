@@ -4,11 +4,9 @@
 #![expect(clippy::unwrap_used, reason = "a fuzz target fails by panicking")]
 
 mod chains;
-#[cfg(feature = "fuzz")]
 mod hook;
 
 pub use self::chains::{calls, import};
-#[cfg(feature = "fuzz")]
 pub use self::hook::hook;
 
 /// The hook writes to the home folder, so its seeds are played through the binary, in `tests/cli`.

@@ -12,10 +12,10 @@ use seqthink_core::store::{Access, ChainOrder, MemoryStore, Store, Transaction};
 use seqthink_core::transfer::{self, Importer};
 use seqthink_core::{Engine, Request, brief, limits, search, text};
 
-use crate::mcp::wire;
-use crate::render::rows::Rows;
-use crate::render::screen::{Options, Screen};
-use crate::render::{self, adr, html, mermaid};
+use seqthink::render::rows::Rows;
+use seqthink::render::screen::{Options, Screen};
+use seqthink::render::{self, adr, html, mermaid};
+use seqthink::wire;
 
 struct Counter(u32);
 
