@@ -57,7 +57,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     report("secrets", &mut |step| _ = black_box(mask(&mut step.to_owned())));
 
     let counts = conversations.iter().flat_map(|steps| {
-        steps.iter().scan(Brake::default(), |brake, step| Some(brake.observe(step)))
+        steps.iter().scan(Brake::default(), |brake, step| Some(brake.observe(step).times))
     });
     println!("highest repeat count: {}", counts.max().unwrap_or_default());
     let mut brake = Brake::default();

@@ -13,16 +13,12 @@ pub use dead_ends::DeadEndWatch;
 pub use step::fingerprints;
 
 use crate::answer::{Answer, Notice, NoticeKind};
+use crate::brake::Verdict;
 use crate::call::Call;
 use crate::context::{Context, Env};
 use crate::model::{ArtifactId, Body, Chain, ChainId, ChainKey, Digest, Entry, FileRef, Position};
 use crate::store::{ChainBy, NewChain, Transaction};
 use crate::{Error, Result, limits};
-
-/// From this many near-identical calls in a row, the caller is told so.
-const WARN_AT: u32 = 3;
-/// From this many, the reply also says that no next step is needed.
-const BRAKE_AT: u32 = 6;
 
 pub struct Writer<'a> {
     pub transaction: &'a mut dyn Transaction,
@@ -103,19 +99,19 @@ impl Writer<'_> {
                 ),
             );
         }
-        let times = self.caller.brake.observe(said);
-        if times >= WARN_AT {
-            let advice = if times >= BRAKE_AT {
+        let Verdict { times, should_warn, should_stop } = self.caller.brake.observe(said);
+        if should_warn {
+            let advice = if should_stop {
                 "Stop thinking now: no next step is needed. Answer with what you have, or ask the user."
             } else {
-                "Thinking it again will not help. Act on it, try something different, or conclude."
+                "If that is no progress, act on it, try something different, or conclude."
             };
             let message = format!("You have sent nearly the same {times} times. {advice}");
             notices.push(NoticeKind::Repeat.says(message));
         } else if is_retry {
             notices.push(NoticeKind::Repeat.says("This was already saved, and is kept once."));
         }
-        times >= BRAKE_AT
+        should_stop
     }
 }
 
