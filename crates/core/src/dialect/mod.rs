@@ -2,6 +2,7 @@
 
 mod fields;
 mod json;
+mod markup;
 mod parse;
 mod reply;
 mod schema;

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::fields::Fields;
-use super::{Dialect, Tool};
+use super::{Dialect, Tool, markup};
 use crate::call::{
     Call, ConcludeCall, Priority, ResumeCall, SearchCall, StepCall, ToolRequest, View,
 };
@@ -31,7 +31,7 @@ pub struct Parsed {
 }
 
 pub fn parse(tool: Tool, arguments: Map<String, Value>) -> Result<Parsed> {
-    let fields = &mut Fields::new(arguments);
+    let fields = &mut Fields::new(markup::recover(tool, arguments));
     let dialect = match tool {
         Tool::Step(Dialect::Kodegen) if is_camel_case(fields) => Dialect::Reference,
         Tool::Step(dialect) => dialect,
