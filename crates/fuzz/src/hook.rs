@@ -1,9 +1,8 @@
 //! Plays a conversation's events to each host's hook.
 
-use clap::ValueEnum;
 use seqthink_core::dialect;
 
-use seqthink::hosts::{self, Event, HostName, Reply};
+use seqthink::hosts::{self, Event, HookReply};
 use seqthink::settings::{Flags, Settings};
 use seqthink::system;
 
@@ -14,15 +13,16 @@ pub fn hook(input: &[u8]) {
     let _ = std::fs::remove_dir_all(data.join("conversations"));
     let lines = input.split(|&byte| byte == b'\n');
     let events: Vec<_> = lines.filter_map(|line| dialect::read_json(line).ok()).collect();
-    for host in HostName::value_variants().iter().map(|name| name.host()) {
+    for protocol in hosts::ALL.iter().filter_map(|host| host.protocol.as_ref()) {
         for mut payload in events.iter().cloned() {
-            hosts::omp::query(&payload);
+            (protocol.answer_query)(&payload);
             let name = payload["hook_event_name"].as_str().unwrap_or_default().to_owned();
-            let Ok(Some(event)) = (host.read)(&mut payload) else { continue };
+            let Ok(Some(event)) = (protocol.read_event)(&mut payload) else { continue };
             let flags = Flags { project: Some("fuzz".into()), ..Flags::default() };
-            let (settings, mut reply) = (Settings::load(flags).unwrap(), Reply::default());
-            hosts::respond(host, Event { folder: None, ..event }, settings, &mut reply).unwrap();
-            assert!((host.word)(&name, reply).is_object());
+            let (settings, mut reply) = (Settings::load(flags).unwrap(), HookReply::default());
+            hosts::hook::respond(protocol, Event { folder: None, ..event }, settings, &mut reply)
+                .unwrap();
+            assert!((protocol.write_reply)(&name, reply).is_object());
         }
     }
 }

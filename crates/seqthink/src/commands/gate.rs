@@ -5,7 +5,7 @@ use seqthink_core::gate::Scope;
 use seqthink_core::text;
 use toml_edit::{TableLike, Value};
 
-use crate::hosts::policy;
+use crate::hosts::hook::policy;
 use crate::settings::{Config, Settings};
 use crate::terminal;
 

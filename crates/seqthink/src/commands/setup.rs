@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::hosts::setup::{self, Host, Scope};
+use crate::hosts::{self, Host, SetupScope, setup};
 use crate::settings::Settings;
 use crate::terminal;
 
@@ -11,10 +11,11 @@ use crate::terminal;
     after_help = "Settings are saved in your config file, for the server, hooks and commands."
 )]
 pub struct Args {
-    host: Host,
+    #[arg(value_parser = hosts::name_parser(Some))]
+    host: &'static Host,
     /// Where the host should use seqthink
     #[arg(long, default_value = "user")]
-    scope: Scope,
+    scope: SetupScope,
     /// Replace a sequential-thinking server that is already there, without asking
     #[arg(long, conflicts_with = "remove")]
     replace: bool,
@@ -37,8 +38,8 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     if !args.dry_run {
         plan.apply()?;
     }
-    let host = args.host.title();
-    let reach = if args.scope == Scope::User { "user-wide" } else { "for this project" };
+    let host = args.host.title;
+    let reach = if args.scope == SetupScope::User { "user-wide" } else { "for this project" };
     let mut lines = vec![match (plan.is_empty(), args.remove, args.dry_run) {
         (true, true, _) => format!("seqthink is not set up in {host} {reach}. Nothing changed."),
         (true, false, _) => {

@@ -4,12 +4,33 @@ use anyhow::Result;
 use seqthink_core::gate::Toolset;
 use serde_json::{Value, json};
 
-use super::Host;
-use super::event::{self, Event, Kind, Origin, Reply, ToolUse};
+use super::config::entry::EntryFormat;
+use super::config::shell::Shell;
+use super::description::{
+    Event, EventKind, HookFile, HookReply, Host, HostConfig, PromptOrigin, Protocol, Subscription,
+    ToolUse, event,
+};
 
 pub const HOST: Host = Host {
-    read,
-    word,
+    entry_format: EntryFormat::TYPED,
+    protocol: Some(PROTOCOL),
+    ..Host::new("cursor", "Cursor", configure)
+};
+
+const EVENTS: &[Subscription] = &[
+    Subscription::to("sessionStart"),
+    Subscription::to("beforeSubmitPrompt"),
+    Subscription::to("preToolUse"),
+    // For every tool, since the brief after a compaction goes out with the next tool's result.
+    Subscription::to("postToolUse"),
+    Subscription::to("preCompact"),
+    Subscription::to("stop"),
+];
+
+const PROTOCOL: Protocol = Protocol {
+    read_event,
+    write_reply,
+    answer_query: |_| None,
     tools: Toolset {
         exempt: &["GetMcpTools"],
         read_only: &[
@@ -29,29 +50,45 @@ pub const HOST: Host = Host {
     step_tool: None,
     needs_caller: false,
     shares_environment: false,
-    is_mute_at_prompt: true,
+    has_context_at_prompt: false,
 };
 
-/// `generation_id` is no turn id to us, since our own follow-up would change it.
-fn read(payload: &mut Value) -> Result<Option<Event>> {
+fn configure(config: &mut HostConfig) -> Result<()> {
+    let folder = config.path(config.home.join(".cursor"), ".cursor");
+    config.add_server_table(folder.join("mcp.json"), "mcpServers");
+    // Cursor starts user-wide servers in the home folder.
+    config.project_argument = Some("${workspaceFolder}".into());
+    let hooks = HookFile::new(folder.join("hooks.json"), EVENTS, Shell::Pwsh);
+    config.hooks = Some(HookFile { is_flat: true, ..hooks });
+    config.advise_approving_server();
+    Ok(())
+}
+
+/// `generation_id` is not used as the turn's id, since the follow-up to a refused stop changes it.
+fn read_event(payload: &mut Value) -> Result<Option<Event>> {
     let kind = match event::name(payload)? {
-        "sessionStart" => Kind::Start,
-        "beforeSubmitPrompt" => Kind::Prompt(Origin::UserOrGate),
-        "preCompact" => Kind::CompactedSilently { summary: None },
-        "preToolUse" => Kind::BeforeTool(ToolUse::take(payload)?),
+        "sessionStart" => EventKind::Start,
+        "beforeSubmitPrompt" => EventKind::Prompt(PromptOrigin::UserOrGate),
+        "preCompact" => EventKind::CompactedSilently { summary: None },
+        "preToolUse" => EventKind::BeforeTool(ToolUse::take(payload)?),
         "postToolUse" => {
-            Kind::AfterTool(ToolUse::take(payload)?, event::take(payload, "tool_output"))
+            EventKind::AfterTool(ToolUse::take(payload)?, event::take(payload, "tool_output"))
         }
-        "stop" if payload["status"] == "aborted" || payload["status"] == "error" => Kind::Abort,
-        "stop" => Kind::Stop,
+        "stop" if payload["status"] == "aborted" || payload["status"] == "error" => {
+            EventKind::Abort
+        }
+        "stop" => EventKind::Stop,
         _ => return Ok(None),
     };
+    if let Some(id) = payload.get("conversation_id").filter(|id| id.is_string()) {
+        payload["session_id"] = id.clone();
+    }
     let event = Event::new(payload, kind)?;
     let workspace = payload["workspace_roots"][0].as_str().map(Into::into);
     Ok(Some(Event { folder: workspace.or(event.folder), ..event }))
 }
 
-fn word(event: &str, reply: Reply) -> Value {
+fn write_reply(event: &str, reply: HookReply) -> Value {
     let mut output = match (event, &reply.refusal) {
         ("stop", Some(reason)) => json!({ "followup_message": reason }),
         (_, Some(reason)) => {

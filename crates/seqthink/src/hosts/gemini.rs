@@ -5,12 +5,29 @@ use seqthink_core::gate::Toolset;
 use seqthink_core::model::Digest;
 use serde_json::{Value, json};
 
-use super::event::{self, Event, Kind, Origin, Reply, ToolUse};
-use super::{Host, claude_code};
+use super::claude_code;
+use super::config::shell::Shell;
+use super::description::{
+    Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, PromptOrigin, Protocol,
+    Subscription, ToolUse, event, path_variable,
+};
 
-pub const HOST: Host = Host {
-    read,
-    word,
+pub const HOST: Host =
+    Host { protocol: Some(PROTOCOL), ..Host::new("gemini", "Gemini CLI", configure) };
+
+const EVENTS: &[Subscription] = &[
+    Subscription::to("SessionStart"),
+    Subscription::to("BeforeAgent"),
+    Subscription::to("BeforeModel"),
+    Subscription::to("BeforeTool"),
+    // For every tool, since the brief after a compaction goes out with the next tool's result.
+    Subscription::to("AfterTool"),
+    Subscription::to("AfterAgent"),
+];
+
+const PROTOCOL: Protocol = Protocol {
+    read_event,
+    write_reply,
     tools: Toolset {
         exempt: &["complete_task", "exit_plan_mode"],
         read_only: &[
@@ -29,22 +46,32 @@ pub const HOST: Host = Host {
             "web_fetch",
         ],
     },
-    ..claude_code::HOST
+    ..claude_code::PROTOCOL
 };
 
-fn read(payload: &mut Value) -> Result<Option<Event>> {
+fn configure(config: &mut HostConfig) -> Result<()> {
+    let home = path_variable("GEMINI_CLI_HOME").unwrap_or(config.home.clone());
+    let file = config.path(home.join(".gemini"), ".gemini").join("settings.json");
+    config.add_server_table(file.clone(), "mcpServers");
+    config.hooks = Some(HookFile::new(file.clone(), EVENTS, Shell::Pwsh));
+    config.hooks_switch = Some(OffSwitch { file, key: "hooksConfig.enabled", off_value: false });
+    config.advise_trusting_folder();
+    Ok(())
+}
+
+fn read_event(payload: &mut Value) -> Result<Option<Event>> {
     let kind = match event::name(payload)? {
-        "SessionStart" => claude_code::start(payload),
-        "BeforeAgent" => Kind::Prompt(Origin::UserOrGate),
+        "SessionStart" => claude_code::session_start(payload),
+        "BeforeAgent" => EventKind::Prompt(PromptOrigin::UserOrGate),
         "BeforeModel" => match summary(payload) {
             None => return Ok(None),
-            summary => Kind::CompactedSilently { summary },
+            summary => EventKind::CompactedSilently { summary },
         },
-        "BeforeTool" => Kind::BeforeTool(ToolUse::take(payload)?),
+        "BeforeTool" => EventKind::BeforeTool(ToolUse::take(payload)?),
         "AfterTool" => {
-            Kind::AfterTool(ToolUse::take(payload)?, event::take(payload, "tool_response"))
+            EventKind::AfterTool(ToolUse::take(payload)?, event::take(payload, "tool_response"))
         }
-        "AfterAgent" => Kind::Stop,
+        "AfterAgent" => EventKind::Stop,
         _ => return Ok(None),
     };
     Event::new(payload, kind).map(Some)
@@ -57,9 +84,9 @@ fn summary(payload: &Value) -> Option<Digest> {
     texts.find_map(|text| Some(Digest::of(text.split_once("<state_snapshot>")?.1.as_bytes())))
 }
 
-fn word(event: &str, mut reply: Reply) -> Value {
+fn write_reply(event: &str, mut reply: HookReply) -> Value {
     let (refusal, input) = (reply.refusal.take(), reply.input.take());
-    let mut output = claude_code::word(event, reply);
+    let mut output = claude_code::write_reply(event, reply);
     if let Some(input) = input {
         output["hookSpecificOutput"] = json!({ "hookEventName": event, "tool_input": input });
     }

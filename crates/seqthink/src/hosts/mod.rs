@@ -1,68 +1,46 @@
-//! Inside agent hosts: the gate and the automatic brief, behind each host's hooks.
+//! Everything about the agent hosts that seqthink runs in.
 //!
-//! A host's file reads its payload as an [`Event`] and words the [`Reply`]. What to reply is decided
-//! once, in [`respond`], from core's rules and the conversation's [`memo`].
+//! Each host has one file, which fills in a [`Host`]. [`hook`], [`setup`] and [`doctor`] work from
+//! those descriptions, and name no host. To add a host, write its file and add it to [`ALL`].
 
-pub mod adapters;
-mod claude_code;
-mod codex;
 mod config;
-mod cursor;
+mod description;
 pub mod doctor;
-mod event;
-mod gemini;
-mod hook;
-pub mod omp;
-mod opencode;
-pub mod registration;
+pub mod hook;
 pub mod setup;
 
-use anyhow::Result;
-use seqthink_core::dialect::Tool;
-use seqthink_core::gate::Toolset;
-use serde_json::Value;
+mod claude_code;
+mod claude_desktop;
+mod codex;
+mod cursor;
+mod gemini;
+mod kiro;
+mod omp;
+mod opencode;
+mod vscode;
 
-pub use self::event::{Event, Reply};
-pub use self::hook::policy;
-pub use self::hook::respond::respond;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum HostName {
-    ClaudeCode,
-    Codex,
-    Gemini,
-    Cursor,
-    /// For the opencode plugin
-    Opencode,
-    /// For the OMP extension
-    Omp,
-}
+pub use self::description::{Check, Event, HookReply, Host, Protocol, SetupScope};
 
-impl HostName {
-    pub fn host(self) -> &'static Host {
-        match self {
-            Self::ClaudeCode => &claude_code::HOST,
-            Self::Codex => &codex::HOST,
-            Self::Gemini => &gemini::HOST,
-            Self::Cursor => &cursor::HOST,
-            Self::Opencode => &opencode::HOST,
-            Self::Omp => &omp::HOST,
-        }
-    }
-}
+pub const ALL: &[&Host] = &[
+    &claude_code::HOST,
+    &claude_desktop::HOST,
+    &codex::HOST,
+    &gemini::HOST,
+    &cursor::HOST,
+    &vscode::HOST,
+    &kiro::HOST,
+    &opencode::HOST,
+    &omp::HOST,
+];
 
-pub struct Host {
-    /// `None` for an event that is of no interest.
-    pub read: fn(&mut Value) -> Result<Option<Event>>,
-    /// Words a reply to the event of this name.
-    pub word: fn(&str, Reply) -> Value,
-    tools: Toolset,
-    /// The step tool, where the host's adapter fixes it.
-    step_tool: Option<Tool>,
-    /// Whether the server learns who is calling through an argument that the hook adds.
-    needs_caller: bool,
-    /// Whether the server shares the hook's variables, such as `CLAUDE_PROJECT_DIR`.
-    shares_environment: bool,
-    /// Whether nothing can be said to the model as a prompt arrives.
-    is_mute_at_prompt: bool,
+/// Parses a host's name into `part` of that host. Hosts that lack the part are not offered.
+pub fn name_parser<T: Clone + Send + Sync + 'static>(
+    part: fn(&'static Host) -> Option<T>,
+) -> impl TypedValueParser<Value = T> {
+    let names = ALL.iter().filter(move |host| part(host).is_some()).map(|host| host.name);
+    PossibleValuesParser::new(names).try_map(move |name| {
+        ALL.iter().find(|host| host.name == name).and_then(|host| part(host)).ok_or("unknown host")
+    })
 }

@@ -1,17 +1,35 @@
 //! OMP, through the extension in `integrations/omp`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use seqthink_core::dialect::{self, Dialect, Tool, ToolSpec};
 use seqthink_core::gate::Toolset;
 use serde_json::{Value, json};
 
-use super::event::{self, Event, Kind, ToolUse};
-use super::{Host, claude_code, policy};
+use super::claude_code;
+use super::description::{
+    Adapter, Event, EventKind, Host, HostConfig, Protocol, RivalPlugin, ToolUse, event,
+    path_variable,
+};
+use super::hook::policy;
+
+pub const HOST: Host = Host { protocol: Some(PROTOCOL), ..Host::new("omp", "OMP", configure) };
+
+const PACKAGE: &str = "omp-sequential-thinking";
+
+const SOURCES: &[(&str, &str)] = &[
+    ("package.json", include_str!("integrations/omp/package.json")),
+    ("src/index.ts", include_str!("integrations/omp/src/index.ts")),
+    ("src/host.ts", include_str!("integrations/omp/src/host.ts")),
+    ("src/binary.ts", include_str!("integrations/omp/src/binary.ts")),
+];
 
 const STEP_TOOL: Tool = Tool::Step(Dialect::Kodegen);
 
-pub const HOST: Host = Host {
-    read,
+const PROTOCOL: Protocol = Protocol {
+    read_event,
+    answer_query,
     tools: Toolset {
         exempt: &["yield"],
         read_only: &["ask", "ast_grep", "glob", "grep", "read", "recall", "web_search"],
@@ -19,11 +37,29 @@ pub const HOST: Host = Host {
     step_tool: Some(STEP_TOOL),
     // The extension makes the calls itself, and names the caller as it does.
     needs_caller: false,
-    ..claude_code::HOST
+    ..claude_code::PROTOCOL
 };
 
+fn configure(config: &mut HostConfig) -> Result<()> {
+    let mut top = config.home.join(path_variable("PI_CONFIG_DIR").unwrap_or(".omp".into()));
+    let profile = path_variable("OMP_PROFILE").filter(|name| name != Path::new("default"));
+    top.extend(profile.iter().flat_map(|name| [Path::new("profiles"), name]));
+    let moved = path_variable("PI_CODING_AGENT_DIR").filter(|_| profile.is_none());
+    let folder = config.path(moved.unwrap_or(top.join("agent")), ".omp");
+    let tables = [("package.json", "dependencies"), ("omp-plugins.lock.json", "plugins")]
+        .map(|(file, key)| (top.join("plugins").join(file), key));
+    config.adapter = Some(Adapter {
+        title: "the extension",
+        folder: folder.join("extensions").join(PACKAGE),
+        owns_folder: true,
+        sources: SOURCES,
+        rival: Some(RivalPlugin { name: PACKAGE, tables: tables.into() }),
+    });
+    Ok(())
+}
+
 /// Answers what the extension asks apart from events, so that it holds no schema and no limit.
-pub fn query(payload: &Value) -> Option<Value> {
+fn answer_query(payload: &Value) -> Option<Value> {
     match event::name(payload).ok()? {
         "ListTools" => Some(tools()),
         "CheckThoughts" => {
@@ -44,9 +80,10 @@ fn tools() -> Value {
 }
 
 /// MCP tools are called by writing their arguments to `xd://NAME`.
-fn read(payload: &mut Value) -> Result<Option<Event>> {
-    let mut event = claude_code::read(payload)?;
-    if let Some(Event { kind: Kind::BeforeTool(tool) | Kind::AfterTool(tool, _), .. }) = &mut event
+fn read_event(payload: &mut Value) -> Result<Option<Event>> {
+    let mut event = claude_code::read_event(payload)?;
+    if let Some(Event { kind: EventKind::BeforeTool(tool) | EventKind::AfterTool(tool, _), .. }) =
+        &mut event
         && tool.name == "write"
         && let Some(device) =
             tool.input.get("path").and_then(|it| it.as_str()?.strip_prefix("xd://"))

@@ -4,18 +4,19 @@ use serde_json::{Map, Value, json};
 
 use super::launch::Launch;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    /// `command`, `args` and `env`.
-    Plain,
-    /// The same, with `"type": "stdio"`.
-    Typed,
-    /// `command` as a list, and `environment`.
-    Opencode,
+/// The keys in which a host writes a local server's command.
+pub struct EntryFormat {
+    /// The value of `type` for a local server.
+    pub type_name: &'static str,
+    /// Whether `type` is written even in an entry that lacks it.
+    pub needs_type: bool,
+    /// Whether `command` holds the arguments too, in place of `args`.
+    pub is_command_a_list: bool,
+    pub env_key: &'static str,
 }
 
-/// What says where a server is, and so does not carry over from a replaced one.
-const WHEREABOUTS: &[&str] = &[
+/// The keys that say how to reach a server, which do not carry over from a replaced one.
+const CONNECTION_KEYS: &[&str] = &[
     "bearer_token_env_var",
     "cwd",
     "env_http_headers",
@@ -26,15 +27,17 @@ const WHEREABOUTS: &[&str] = &[
     "url",
 ];
 
-impl Shape {
-    fn env_key(self) -> &'static str {
-        if self == Self::Opencode { "environment" } else { "env" }
-    }
+impl EntryFormat {
+    /// `command`, `args` and `env`.
+    pub const PLAIN: Self =
+        Self { type_name: "stdio", needs_type: false, is_command_a_list: false, env_key: "env" };
+    /// [`Self::PLAIN`] with `"type": "stdio"`.
+    pub const TYPED: Self = Self { needs_type: true, ..Self::PLAIN };
 
-    /// A remote server has no program.
-    pub fn read(self, entry: &Value) -> Launch {
+    /// The entry's command, whose program is empty for a remote server.
+    pub fn read(&self, entry: &Value) -> Launch {
         let mut words = strings(&entry["command"]).chain(strings(&entry["args"]));
-        let variables = entry[self.env_key()].as_object().into_iter().flatten();
+        let variables = entry[self.env_key].as_object().into_iter().flatten();
         let env = variables.filter_map(|(name, it)| Some((name.clone(), it.as_str()?.to_owned())));
         Launch {
             program: words.next().unwrap_or_default(),
@@ -44,32 +47,30 @@ impl Shape {
     }
 
     /// Keeps the entry's other keys, such as timeouts and approved tools.
-    pub fn write(self, launch: &Launch, entry: &mut Map<String, Value>) {
-        match self {
-            Self::Opencode => _ = entry.insert("type".into(), "local".into()),
-            Self::Plain if !entry.contains_key("type") => {}
-            Self::Plain | Self::Typed => _ = entry.insert("type".into(), "stdio".into()),
+    pub fn write(&self, launch: &Launch, entry: &mut Map<String, Value>) {
+        if self.needs_type || entry.contains_key("type") {
+            entry.insert("type".into(), self.type_name.into());
         }
-        if self == Self::Opencode {
+        if self.is_command_a_list {
             entry.insert("command".into(), launch.words().collect());
         } else {
             entry.insert("command".into(), json!(launch.program));
             entry.insert("args".into(), json!(launch.args));
         }
-        let old = entry.get(self.env_key()).and_then(Value::as_object);
+        let old = entry.get(self.env_key).and_then(Value::as_object);
         let mut env = old.cloned().unwrap_or_default();
         env.retain(|name, value| launch.env.contains_key(name) || !value.is_string());
         env.extend(launch.env.iter().map(|(name, value)| (name.clone(), json!(value))));
         if !env.is_empty() {
-            entry.insert(self.env_key().into(), env.into());
+            entry.insert(self.env_key.into(), env.into());
         } else if old.is_some_and(|old| !old.is_empty()) {
-            entry.shift_remove(self.env_key());
+            entry.shift_remove(self.env_key);
         }
     }
 }
 
-pub fn forget_whereabouts(entry: &mut Map<String, Value>) {
-    entry.retain(|key, _| !WHEREABOUTS.contains(&key.as_str()));
+pub fn remove_connection(entry: &mut Map<String, Value>) {
+    entry.retain(|key, _| !CONNECTION_KEYS.contains(&key.as_str()));
 }
 
 pub fn is_disabled(entry: &Value) -> bool {

@@ -33,8 +33,8 @@ impl Launch {
         std::iter::once(&self.program).chain(&self.args).map(String::as_str)
     }
 
-    /// The program or package that does the work, and its place among the words.
-    fn subject(&self) -> Option<(usize, &str)> {
+    /// The program or package that does the work, past any runner, and its index among the words.
+    fn target(&self) -> Option<(usize, &str)> {
         if matches!(stem(&self.program).as_str(), "docker" | "podman") {
             return self.words().enumerate().last();
         }
@@ -44,7 +44,7 @@ impl Launch {
 
     /// If this starts seqthink on this machine, the arguments that it is given.
     pub fn our_args(&self) -> Option<&[String]> {
-        let (place, word) = self.subject()?;
+        let (place, word) = self.target()?;
         let is_renamed = || std::env::current_exe().is_ok_and(|it| is_same_file(&it, word));
         let is_container = matches!(stem(&self.program).as_str(), "docker" | "podman");
         (!is_container && (stem(word) == "seqthink" || is_renamed()))
@@ -53,19 +53,19 @@ impl Launch {
 
     /// Whether a package runner such as npx stands between the host and seqthink.
     pub fn is_through_runner(&self) -> bool {
-        self.subject().is_some_and(|(place, _)| place > 0)
+        self.target().is_some_and(|(place, _)| place > 0)
     }
 
     /// If this server is another sequential-thinking server, its dialect.
     pub fn rival_dialect(&self, server_name: &str) -> Option<Dialect> {
-        let subject = self.subject().map(|(_, word)| word).unwrap_or_default();
-        if stem(subject) == "seqthink" {
+        let target = self.target().map(|(_, word)| word).unwrap_or_default();
+        if stem(target) == "seqthink" {
             return None;
         }
         // Of a script's path, only the end names the package.
-        let end: Vec<&str> = subject.rsplit(['/', '\\']).take(3).collect();
-        let is_script = subject.ends_with("js");
-        let package = letters(&if is_script { end.concat() } else { stem(subject) });
+        let end: Vec<&str> = target.rsplit(['/', '\\']).take(3).collect();
+        let is_script = target.ends_with("js");
+        let package = letters(&if is_script { end.concat() } else { stem(target) });
         [package, letters(server_name)].into_iter().find_map(|name| {
             let is_sequential = name.contains("sequentialthinking");
             match name {
@@ -96,9 +96,9 @@ impl Launch {
         self.flag(name).or_else(|| self.env.get(&variable_for(name)).map(String::as_str))
     }
 
-    /// The settings that it fixes, of those that decide where steps go and what is run. A placeholder
-    /// fixes nothing, as it passes on the user's own variable.
-    pub fn guarded_settings(&self) -> impl Iterator<Item = &'static str> {
+    /// Which of the settings that decide where steps go and what is run this command sets. A
+    /// placeholder such as `${NAME}` does not count, as it passes on the user's own variable.
+    pub fn sensitive_settings(&self) -> impl Iterator<Item = &'static str> {
         let is_placeholder =
             |it: &str| it.starts_with("${") && it.ends_with('}') && !it.contains(":-");
         let is_fixed = move |name: &&str| self.setting(name).is_some_and(|it| !is_placeholder(it));
@@ -129,7 +129,7 @@ impl Launch {
         self.setting("project").filter(is_literal).or(zerodb.filter(is_literal))
     }
 
-    /// The same arguments and variables, for the program and the folders of `base`.
+    /// This command with the program and folder variables of `base`.
     pub fn moved_to(&self, base: &Self) -> Self {
         let mut env = self.env.clone();
         env.retain(|name, _| FOLDER_VARIABLES.iter().all(|(folder, _)| name != folder));

@@ -8,27 +8,29 @@ use seqthink_core::store::{Access, StoreResult};
 use seqthink_core::text::count;
 use seqthink_store::Location;
 
-use super::{Finding, fault};
+use crate::hosts::description::Check;
 
 const OTHER_STORE: &str = "seqthink setup HOST --store STORE";
 
-pub fn examine(location: Location, patience: Duration) -> Finding {
+pub fn check_store(location: Location, timeout: Duration) -> Check {
     let name = format!("Store: {location}");
     match &location {
-        Location::Memory => return Finding::Note(format!("{name}. Steps end with their server.")),
+        Location::Memory => return Check::Note(format!("{name}. Steps end with their server.")),
         Location::Sqlite(file) if !file.metadata().is_ok_and(|it| it.is_dir() || it.len() > 0) => {
-            return examine_unmade(&name, file);
+            return check_new_file(&name, file);
         }
         _ => {}
     }
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(count_projects(&location)));
-    match receiver.recv_timeout(patience) {
-        Ok(Ok(projects)) => Finding::Fine(format!("{name}, with {}", count(projects, "project"))),
-        Ok(Err(error)) => fault(error.to_string(), format!("To use another, run: {OTHER_STORE}")),
-        Err(_) => fault(
-            format!("{name} gave no answer in {} s.", patience.as_secs()),
-            "Check that it can be reached, and that no process is holding its lock.",
+    match receiver.recv_timeout(timeout) {
+        Ok(Ok(projects)) => Check::Passed(format!("{name}, with {}", count(projects, "project"))),
+        Ok(Err(error)) => {
+            Check::fault(error.to_string(), format!("To use another, run: {OTHER_STORE}"))
+        }
+        Err(_) => Check::fault(
+            format!("{name} gave no answer in {} s.", timeout.as_secs()),
+            "HostCheck that it can be reached, and that no process is holding its lock.",
         ),
     }
 }
@@ -38,11 +40,11 @@ fn count_projects(location: &Location) -> StoreResult<u64> {
     Ok(location.open_existing()?.begin(Access::Write)?.projects()?.len() as u64)
 }
 
-fn examine_unmade(name: &str, file: &Path) -> Finding {
+fn check_new_file(name: &str, file: &Path) -> Check {
     let folder = file.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(file);
     match tempfile::tempfile_in(folder) {
-        Ok(_) => Finding::Fine(format!("{name}, to be made at the first step")),
-        Err(error) => fault(
+        Ok(_) => Check::Passed(format!("{name}, to be made at the first step")),
+        Err(error) => Check::fault(
             format!("{name} cannot be made in {}: {}.", folder.display(), error.kind()),
             format!("Make that a folder that you can write in, or run: {OTHER_STORE}"),
         ),

@@ -9,69 +9,77 @@ use seqthink_core::store::Access;
 use seqthink_store::Location;
 use serde_json::Value;
 
-use super::state::{Memo, State};
+use super::state::{AgentFiles, HookState};
 use super::{policy, receipt};
-use crate::hosts::Host;
-use crate::hosts::event::{Event, Kind, Origin, Reply, ToolUse};
+use crate::hosts::description::{Event, EventKind, HookReply, PromptOrigin, Protocol, ToolUse};
 use crate::settings::{Settings, told_folder};
 use crate::system;
 
 /// Fills in `reply`, which keeps whatever was settled before a failure.
-pub fn respond(host: &Host, event: Event, settings: Settings, reply: &mut Reply) -> Result<()> {
-    let memo = Memo::of(&event)?;
+pub fn respond(
+    protocol: &Protocol,
+    event: Event,
+    settings: Settings,
+    reply: &mut HookReply,
+) -> Result<()> {
+    let files = AgentFiles::of(&event)?;
     // The server stays in the folder that the host was started in, wherever the agent's shell goes.
-    let is_told = host.shares_environment && told_folder().is_some();
-    let settings = match event.folder.filter(|_| !is_told) {
+    let has_folder_variable = protocol.shares_environment && told_folder().is_some();
+    let settings = match event.folder.filter(|_| !has_folder_variable) {
         Some(folder) => settings.in_folder(folder),
         None => settings,
     };
     let mut policy = policy::load(&settings)?;
-    policy.step_tool = host.step_tool.unwrap_or(policy.step_tool);
+    policy.step_tool = protocol.step_tool.unwrap_or(policy.step_tool);
     // A sub-agent in the background outlives the prompt that started it.
     let turn = event.turn.filter(|_| event.sub_agent.is_none());
-    let mut hook = Hook { host, settings, policy, memo, turn, reply };
+    let mut responder = Responder { protocol, settings, policy, files, turn, reply };
     match event.kind {
-        Kind::Start => hook.start(),
-        Kind::SubAgentStart => hook.prompt(Origin::User).and_then(|()| hook.brief(&[])),
-        Kind::Compacted => hook.compacted(),
-        Kind::CompactedSilently { summary } => hook.memo.update(|state| {
+        EventKind::Start => responder.start(),
+        EventKind::SubAgentStart => {
+            responder.prompt(PromptOrigin::User).and_then(|()| responder.brief(&[]))
+        }
+        EventKind::Compacted => responder.compacted(),
+        EventKind::CompactedSilently { summary } => responder.files.update(|state| {
             state.is_brief_due |= summary.is_none() || summary != state.summary;
             state.summary.clone_from(&summary);
         }),
-        Kind::Prompt(origin) => hook.prompt(origin),
-        Kind::BeforeTool(tool) => hook.before_tool(tool),
-        Kind::AfterTool(tool, result) => hook.after_tool(tool, &result),
-        Kind::Stop => hook.stop(),
-        Kind::Reopen | Kind::Abort => hook.memo.update(|state| state.is_sent_back = false),
+        EventKind::Prompt(origin) => responder.prompt(origin),
+        EventKind::BeforeTool(tool) => responder.before_tool(tool),
+        EventKind::AfterTool(tool, result) => responder.after_tool(tool, &result),
+        EventKind::Stop => responder.stop(),
+        EventKind::Reopen | EventKind::Abort => {
+            responder.files.update(|state| state.is_sent_back = false)
+        }
     }
 }
 
-struct Hook<'a> {
-    host: &'a Host,
+struct Responder<'a> {
+    protocol: &'a Protocol,
     settings: Settings,
     policy: Policy,
-    memo: Memo,
+    files: AgentFiles,
     turn: Option<String>,
-    reply: &'a mut Reply,
+    reply: &'a mut HookReply,
 }
 
-impl Hook<'_> {
+impl Responder<'_> {
     fn start(&mut self) -> Result<()> {
-        if self.host.is_mute_at_prompt {
+        if !self.protocol.has_context_at_prompt {
             self.reply.context.extend(Gate::default().instruction(&self.policy));
         }
-        // Old files harm nothing, so a sweep that fails is not worth a notice.
-        let _ = self.memo.sweep();
+        // Old files harm nothing, so failing to remove them is not worth a notice.
+        let _ = self.files.remove_expired();
         self.brief(&[])
     }
 
-    fn prompt(&mut self, origin: Origin) -> Result<()> {
-        let instruction = self.memo.update(|state| {
+    fn prompt(&mut self, origin: PromptOrigin) -> Result<()> {
+        let instruction = self.files.update(|state| {
             let was_sent_back = std::mem::take(&mut state.is_sent_back);
             let is_new = match origin {
-                Origin::User => true,
-                Origin::Host => false,
-                Origin::UserOrGate => !was_sent_back,
+                PromptOrigin::User => true,
+                PromptOrigin::Host => false,
+                PromptOrigin::UserOrGate => !was_sent_back,
             };
             if is_new {
                 state.gate = Gate::default();
@@ -79,7 +87,7 @@ impl Hook<'_> {
             state.turn = self.turn.clone().filter(|_| self.policy.is_on());
             state.gate.instruction(&self.policy).filter(|_| is_new)
         })?;
-        if self.host.is_mute_at_prompt {
+        if !self.protocol.has_context_at_prompt {
             return Ok(());
         }
         self.reply.context.extend(instruction);
@@ -96,8 +104,8 @@ impl Hook<'_> {
                 Verdict::GiveUp(notice) => self.reply.notice = Some(notice),
             }
         }
-        if ours.is_some() && self.host.needs_caller && self.reply.refusal.is_none() {
-            tool.input.insert(CALLER_FIELD.into(), self.memo.key.as_str().into());
+        if ours.is_some() && self.protocol.needs_caller && self.reply.refusal.is_none() {
+            tool.input.insert(CALLER_FIELD.into(), self.files.key.as_str().into());
             self.reply.input = Some(tool.input);
         }
         Ok(())
@@ -110,14 +118,14 @@ impl Hook<'_> {
         match runs_tools
             .and_then(|step| dialect::parse(step, tool.input.clone()).ok()?.tool_request)
         {
-            Some(request) => self.host.tools.action_in_step(&request.tool),
-            None => self.host.tools.action(&tool.name),
+            Some(request) => self.protocol.tools.action_in_step(&request.tool),
+            None => self.protocol.tools.action(&tool.name),
         }
     }
 
     fn after_tool(&mut self, tool: ToolUse, result: &Value) -> Result<()> {
         if let Some(ours @ (Tool::Step(_) | Tool::Conclude)) = our_tool(&tool.name)
-            && let Some(saved) = receipt::find(result)
+            && let Some(receipt) = receipt::find(result)
         {
             let text = match dialect::parse(ours, tool.input).map(|parsed| parsed.call) {
                 Ok(Call::Step(step)) if self.policy.is_on() => {
@@ -128,8 +136,8 @@ impl Hook<'_> {
                 Ok(Call::Conclude(call)) => call.conclusion,
                 _ => return Ok(()),
             };
-            if let Some(chain) = saved.chain {
-                self.memo.add_written(&Written::new(chain, &text))?;
+            if let Some(chain) = receipt.chain {
+                self.files.add_written(&Written::new(chain, &text))?;
             }
         }
         self.brief_if_due()
@@ -147,8 +155,8 @@ impl Hook<'_> {
     }
 
     /// Starts the count afresh where the turn has changed without a prompt event.
-    fn with_gate<T>(&self, change: impl Fn(&mut State) -> T) -> Result<T> {
-        self.memo.update(|state| {
+    fn with_gate<T>(&self, change: impl Fn(&mut HookState) -> T) -> Result<T> {
+        self.files.update(|state| {
             if self.turn.is_some() && self.turn != state.turn {
                 if state.turn.is_some() {
                     state.gate = Gate::default();
@@ -161,14 +169,14 @@ impl Hook<'_> {
     }
 
     fn compacted(&mut self) -> Result<()> {
-        let instruction = self.memo.update(|state| state.gate.instruction(&self.policy))?;
+        let instruction = self.files.update(|state| state.gate.instruction(&self.policy))?;
         self.reply.context.extend(instruction);
-        self.brief(&self.memo.written())
+        self.brief(&self.files.written())
     }
 
     fn brief_if_due(&mut self) -> Result<()> {
-        let is_due = self.memo.update(|state| std::mem::take(&mut state.is_brief_due))?;
-        if is_due { self.brief(&self.memo.written()) } else { Ok(()) }
+        let is_due = self.files.update(|state| std::mem::take(&mut state.is_brief_due))?;
+        if is_due { self.brief(&self.files.written()) } else { Ok(()) }
     }
 
     /// The brief of what the agent wrote; failing that, the notes for a fresh start.

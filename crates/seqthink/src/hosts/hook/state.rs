@@ -1,4 +1,4 @@
-//! What hooks remember of one agent in one conversation: two small local files, and no text of theirs.
+//! What hooks remember of one agent in one conversation: two small local files, which hold none of its text.
 //!
 //! The files are never synced. Losing one costs a few more steps, or a brief.
 
@@ -14,7 +14,7 @@ use seqthink_core::model::Digest;
 use seqthink_core::text;
 use serde::{Deserialize, Serialize};
 
-use crate::hosts::Event;
+use crate::hosts::description::Event;
 use crate::system;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -22,7 +22,7 @@ const KEPT_DAYS: u32 = 30;
 
 #[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct State {
+pub struct HookState {
     pub gate: Gate,
     /// The prompt that the gate is counting for.
     pub turn: Option<String>,
@@ -30,17 +30,18 @@ pub struct State {
     pub is_sent_back: bool,
     /// A compaction took place, and the model has not had its brief.
     pub is_brief_due: bool,
-    /// Of the last compaction.
+    /// The hash of the last compaction's summary, to notice the next compaction.
     pub summary: Option<Digest>,
 }
 
-pub struct Memo {
+/// One agent's [`HookState`], and its log of the entries that it wrote.
+pub struct AgentFiles {
     folder: PathBuf,
-    /// Stands for the agent. Ids come from the host, so they are hashed before they name a file.
+    /// Identifies the agent. Ids come from the host, so they are hashed before they name a file.
     pub key: String,
 }
 
-impl Memo {
+impl AgentFiles {
     pub fn of(event: &Event) -> Result<Self> {
         let key = Digest::of(text::json(&(&event.conversation, &event.sub_agent)).as_bytes());
         Ok(Self { folder: system::data_folder()?.join("conversations"), key: key.as_str().into() })
@@ -48,19 +49,19 @@ impl Memo {
 
     /// Changes the state under a lock, since hosts run hooks in parallel. No file is made until
     /// there is something to remember, so `change` may run twice.
-    pub fn update<T>(&self, change: impl Fn(&mut State) -> T) -> Result<T> {
+    pub fn update<T>(&self, change: impl Fn(&mut HookState) -> T) -> Result<T> {
         let path = self.path("json");
         if !path.exists() {
-            let mut state = State::default();
+            let mut state = HookState::default();
             let outcome = change(&mut state);
-            if state == State::default() {
+            if state == HookState::default() {
                 return Ok(outcome);
             }
         }
         self.locked(&path, File::options().read(true).write(true), |file| {
             let mut before = Vec::new();
             file.read_to_end(&mut before)?;
-            let mut state: State = serde_json::from_slice(&before).unwrap_or_default();
+            let mut state: HookState = serde_json::from_slice(&before).unwrap_or_default();
             let outcome = change(&mut state);
             let after = text::json(&state);
             if after.as_bytes() != before {
@@ -72,9 +73,9 @@ impl Memo {
         })
     }
 
-    /// Kept apart from the state, so that a gate decision costs the same however much was written.
+    /// Logs an entry apart from the state, so that a gate decision costs the same however much was written.
     pub fn add_written(&self, written: &Written) -> Result<()> {
-        // The break goes first, so that a line cut short by a crash spoils no other.
+        // The line break goes first, so that a line cut short by a crash spoils no other.
         let line = format!("\n{}", text::json(written));
         let mut options = File::options();
         let options = options.read(true).append(true);
@@ -89,8 +90,8 @@ impl Memo {
             .collect()
     }
 
-    /// Removes the files of conversations long silent, looking once a day at most.
-    pub fn sweep(&self) -> io::Result<()> {
+    /// Removes the files of conversations that have expired, looking once a day at most.
+    pub fn remove_expired(&self) -> io::Result<()> {
         let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
         let marker = self.folder.join("swept");
         if !self.folder.exists() || age(&marker).is_some_and(|age| age < DAY) {
@@ -100,7 +101,7 @@ impl Memo {
         for entry in self.folder.read_dir()? {
             let path = entry?.path();
             if age(&path).is_some_and(|age| age > DAY * KEPT_DAYS) {
-                // Another hook may be sweeping too.
+                // Another hook may be removing it too.
                 let _ = std::fs::remove_file(path);
             }
         }

@@ -1,121 +1,97 @@
-//! Installs the TypeScript that opencode and OMP load in place of command hooks.
+//! Installs and removes the TypeScript that some hosts load in place of command hooks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use seqthink_core::text;
 
-use super::Consent;
-use super::plan::{self, Plan};
-use crate::hosts::adapters::{self, OMP_PACKAGE};
-use crate::hosts::config::document::Document;
+use super::plan::{Consent, Plan};
+use crate::hosts::config::file::{ConfigFile, read_bytes};
+use crate::hosts::description::{Adapter, Host, RivalPlugin};
 
+/// The start of the line where an adapter holds the binary's path, which is empty in its source.
 const PROGRAM_LINE: &str = "const INSTALLED_BINARY: string =";
 
-pub enum Adapter {
-    Opencode(PathBuf),
-    Omp { extensions: PathBuf, plugins: PathBuf },
-}
-
-impl Adapter {
-    pub fn title(&self) -> &'static str {
-        match self {
-            Self::Opencode(_) => "the plugin",
-            Self::Omp { .. } => "the extension",
-        }
+pub fn install(
+    plan: &mut Plan,
+    adapter: &Adapter,
+    host: &Host,
+    program: &str,
+    consent: Consent,
+) -> Result<()> {
+    let existing = files(adapter, program).map(|(file, _)| file).filter(|it| it.exists()).last();
+    if let (Some(file), None) = (existing, installed_program(adapter)?) {
+        bail!("setup did not write {}, and will not overwrite it; move it away", file.display());
     }
-
-    pub fn folder(&self) -> PathBuf {
-        match self {
-            Self::Opencode(plugins) => plugins.clone(),
-            Self::Omp { extensions, .. } => extensions.join(OMP_PACKAGE),
-        }
-    }
-
-    fn files(&self, program: &str) -> Vec<(PathBuf, String)> {
-        let files = match self {
-            Self::Opencode(_) => vec![("seqthink.ts", adapters::opencode(program))],
-            Self::Omp { .. } => adapters::omp(program),
-        };
-        files.into_iter().map(|(path, text)| (self.folder().join(path), text)).collect()
-    }
-
-    pub fn is_current(&self, program: &str) -> Result<bool> {
-        for (file, text) in self.files(program) {
-            if plan::read(&file)? != Some(text.into_bytes()) {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// The program that the installed adapter runs, if it is there and is ours.
-    pub fn installed_program(&self) -> Result<Option<String>> {
-        for (file, _) in self.files("") {
-            let source = plan::read(&file)?.unwrap_or_default();
-            if let Some(program) = program_in(&String::from_utf8_lossy(&source)) {
-                return Ok(Some(program));
-            }
-        }
-        Ok(None)
-    }
-
-    pub fn install(&self, plan: &mut Plan, program: &str, consent: Consent) -> Result<()> {
-        let files = self.files(program);
-        let taken = files.iter().map(|(file, _)| file).rfind(|file| file.exists());
-        if let (Some(file), None) = (taken, self.installed_program()?) {
-            bail!(
-                "setup did not write {}, and will not overwrite it; move it away",
-                file.display()
-            );
-        }
-        let lists = self.rival_plugin_lists()?;
-        let question = format!("Replace the OMP plugin {OMP_PACKAGE} with seqthink's?");
-        if !lists.is_empty() && !consent(&question)? {
-            bail!(
-                "the OMP plugin {OMP_PACKAGE} has the same tool and flag, so nothing was changed; \
-                 pass --replace to put seqthink in its place"
-            );
-        }
-        for (file, key) in lists {
-            plan.edit(&file, &format!("without the plugin {OMP_PACKAGE}"), |document| {
-                document.table_mut(&[key])?.shift_remove(OMP_PACKAGE);
+    if let Some(rival @ RivalPlugin { name, .. }) = &adapter.rival {
+        let (tables, plugin) =
+            (tables_listing(rival)?, format!("the {} plugin {name}", host.title));
+        ensure!(
+            tables.is_empty() || consent(&format!("Replace {plugin} with seqthink's?"))?,
+            "{plugin} has the same tool and flag, so nothing was changed; pass --replace to put \
+             seqthink in its place"
+        );
+        for (file, key) in tables {
+            plan.edit(file, &format!("without the plugin {name}"), |document| {
+                document.table_mut(&[key])?.shift_remove(*name);
                 Ok(())
             })?;
         }
-        files.into_iter().try_for_each(|(file, text)| plan.put(&file, self.title(), Some(text)))
     }
+    files(adapter, program).try_for_each(|(file, text)| plan.put(&file, adapter.title, Some(text)))
+}
 
-    /// Those of OMP's tables of plugins that would load the same extension a second time.
-    pub fn rival_plugin_lists(&self) -> Result<Vec<(PathBuf, &'static str)>> {
-        let Self::Omp { plugins, .. } = self else { return Ok(Vec::new()) };
-        let mut lists = Vec::new();
-        for (name, key) in [("package.json", "dependencies"), ("omp-plugins.lock.json", "plugins")]
-        {
-            let file = plugins.join(name);
-            if Document::read(&file)?.table(&[key])?.is_some_and(|it| it.contains_key(OMP_PACKAGE))
-            {
-                lists.push((file, key));
-            }
+pub fn remove(plan: &mut Plan, adapter: &Adapter) -> Result<()> {
+    if installed_program(adapter)?.is_some() {
+        for (file, _) in files(adapter, "") {
+            plan.put(&file, adapter.title, None)?;
+            let is_ours = |it: &&Path| adapter.owns_folder && it.starts_with(&adapter.folder);
+            file.ancestors().skip(1).take_while(is_ours).for_each(|it| plan.remove_if_empty(it));
         }
-        Ok(lists)
     }
+    Ok(())
+}
 
-    pub fn remove(&self, plan: &mut Plan) -> Result<()> {
-        if self.installed_program()?.is_some() {
-            for (file, _) in self.files("") {
-                plan.put(&file, self.title(), None)?;
-                if let Self::Omp { extensions, .. } = self {
-                    let folders = file.ancestors().skip(1).take_while(|it| it != extensions);
-                    folders.for_each(|folder| plan.remove_if_empty(folder));
-                }
-            }
+/// Each file's path and text, for an adapter that runs `program`.
+fn files(adapter: &Adapter, program: &str) -> impl Iterator<Item = (PathBuf, String)> {
+    let [unset, set] = ["", program].map(|path| format!("{PROGRAM_LINE} {};", text::json(&path)));
+    let sources = adapter.sources.iter();
+    sources.map(move |(path, source)| (adapter.folder.join(path), source.replacen(&unset, &set, 1)))
+}
+
+pub fn is_current(adapter: &Adapter, program: &str) -> Result<bool> {
+    for (file, text) in files(adapter, program) {
+        if read_bytes(&file)? != Some(text.into_bytes()) {
+            return Ok(false);
         }
-        Ok(())
     }
+    Ok(true)
+}
+
+/// The program that the installed adapter runs, if it is there and is ours.
+pub fn installed_program(adapter: &Adapter) -> Result<Option<String>> {
+    for (file, _) in files(adapter, "") {
+        let source = read_bytes(&file)?.unwrap_or_default();
+        if let Some(program) = program_in(&String::from_utf8_lossy(&source)) {
+            return Ok(Some(program));
+        }
+    }
+    Ok(None)
 }
 
 fn program_in(source: &str) -> Option<String> {
     let (_, rest) = source.split_once(PROGRAM_LINE)?;
     let program: String = serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()?;
     (!program.is_empty()).then_some(program)
+}
+
+/// Those of the host's tables of plugins that list this one.
+pub fn tables_listing(rival: &RivalPlugin) -> Result<Vec<(&Path, &str)>> {
+    let mut tables = Vec::new();
+    for (file, key) in &rival.tables {
+        if ConfigFile::read(file)?.table(&[key])?.is_some_and(|it| it.contains_key(rival.name)) {
+            tables.push((file.as_path(), *key));
+        }
+    }
+    Ok(tables)
 }

@@ -3,25 +3,24 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::host::{HookFile, Host};
 use super::plan::Plan;
 use super::saved::Saved;
-use crate::hosts::config::document::Document;
+use crate::hosts::config::file::ConfigFile;
 use crate::hosts::config::launch::Launch;
-use crate::hosts::registration::Hook;
+use crate::hosts::description::{HookFile, Host, Subscription};
 
 const KEY: &str = "hooks";
 
 pub fn install(
     plan: &mut Plan,
     file: &HookFile,
-    host: Host,
+    host: &Host,
     base: &Launch,
     saved: &Saved,
     project: Option<&str>,
 ) -> Result<()> {
     let command = |old: Option<Launch>| {
-        let args = vec!["hook".into(), host.name()];
+        let args = vec!["hook".into(), host.name.into()];
         let mut launch = old.map_or(Launch { args, ..base.clone() }, |old| old.moved_to(base));
         saved.apply_to(&mut launch);
         match project {
@@ -34,9 +33,9 @@ pub fn install(
         if file.is_flat {
             document.values.entry("version").or_insert(1.into());
         }
-        drop_ours(document, file, host, file.hooks)?;
+        drop_ours(document, file, host, file.events)?;
         let events = document.table_mut(&[KEY])?;
-        for hook in file.hooks {
+        for hook in file.events {
             let groups = events.entry(hook.event).or_insert(json!([])).as_array_mut();
             let groups = groups.with_context(|| format!("{KEY}.{} is not a list", hook.event))?;
             let mut is_there = false;
@@ -54,7 +53,7 @@ pub fn install(
     })
 }
 
-pub fn remove(plan: &mut Plan, file: &HookFile, host: Host) -> Result<()> {
+pub fn remove(plan: &mut Plan, file: &HookFile, host: &Host) -> Result<()> {
     plan.edit(&file.file, "without our hooks", |document| {
         if registered(document, file, host)?.is_empty() {
             return Ok(());
@@ -73,9 +72,9 @@ pub fn remove(plan: &mut Plan, file: &HookFile, host: Host) -> Result<()> {
 
 /// Our commands, each with its event.
 pub fn registered(
-    document: &Document,
+    document: &ConfigFile,
     file: &HookFile,
-    host: Host,
+    host: &Host,
 ) -> Result<Vec<(String, Launch)>> {
     let mut found = Vec::new();
     for (event, mut groups) in document.table(&[KEY])?.cloned().unwrap_or_default() {
@@ -85,7 +84,7 @@ pub fn registered(
     Ok(found)
 }
 
-fn group(hook: &Hook, file: &HookFile, command: String) -> Value {
+fn group(hook: &Subscription, file: &HookFile, command: String) -> Value {
     let runs = match file.is_flat {
         true => ("command", json!(command)),
         false => (KEY, json!([{ "type": "command", "command": command }])),
@@ -101,19 +100,24 @@ fn handlers_mut(group: &mut Value) -> &mut [Value] {
     std::slice::from_mut(group)
 }
 
-/// A pipeline or a script that calls us is the user's own.
-fn ours(handler: &Value, file: &HookFile, host: Host) -> Option<Launch> {
+/// The handler's command, if it is our hook. A pipeline or script that calls us is the user's own.
+fn ours(handler: &Value, file: &HookFile, host: &Host) -> Option<Launch> {
     let launch = file.shell.parse(handler["command"].as_str()?)?;
     let args = launch.our_args()?;
     let is_operator = |word: &String| {
         word.trim_start_matches(['1', '2']).starts_with(['|', '&', '<', '>']) || word.ends_with(';')
     };
-    let is_hook = args.windows(2).any(|pair| pair[0] == "hook" && pair[1] == host.name());
+    let is_hook = args.windows(2).any(|pair| pair[0] == "hook" && pair[1] == host.name);
     (is_hook && !args.iter().any(is_operator)).then_some(launch)
 }
 
-/// Also drops the groups and events that held nothing else.
-fn drop_ours(document: &mut Document, file: &HookFile, host: Host, kept: &[Hook]) -> Result<()> {
+/// Removes our hooks from all events but `kept`, with the groups and events that become empty.
+fn drop_ours(
+    document: &mut ConfigFile,
+    file: &HookFile,
+    host: &Host,
+    kept: &[Subscription],
+) -> Result<()> {
     let is_theirs = |handler: &Value| ours(handler, file, host).is_none();
     let keep_group = |group: &mut Value| match group.get_mut(KEY).and_then(Value::as_array_mut) {
         Some(handlers) => {

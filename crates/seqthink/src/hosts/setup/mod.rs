@@ -1,71 +1,85 @@
-//! Registers seqthink with agent hosts, and checks what is registered.
+//! Registers seqthink with a host, or removes it.
 //!
-//! `host` says where each host keeps its settings. `servers`, `hooks` and `adapter` work out what
-//! should change there and add it to a [`Plan`], which writes nothing until every file was read.
+//! `servers`, `hooks` and `adapter` work out what should change and add it to a [`Plan`], which
+//! writes nothing until every file has been read.
 
-pub mod adapter;
-pub mod codex;
-pub mod hooks;
-pub mod host;
-pub mod plan;
-pub mod program;
+pub(super) mod adapter;
+pub(super) mod hooks;
+mod plan;
 #[path = "../../setup/saved.rs"]
 mod saved;
-pub mod servers;
+pub(super) mod servers;
 
 use anyhow::Result;
 
-use self::host::Site;
-pub use self::host::{Host, Scope};
-pub use self::plan::Plan;
+pub use self::plan::{Consent, Plan};
+pub use self::saved::SETTINGS;
 use self::saved::Saved;
-use crate::hosts::config::document;
-use crate::hosts::config::launch::{self, Launch};
+use super::config::file as document;
+use super::config::launch::{self, Launch};
+use super::description::{Host, HostConfig, SetupScope};
 use crate::settings::Settings;
 
-/// Given a question about replacing something, says whether the user wants that.
-pub type Consent<'a> = &'a dyn Fn(&str) -> std::io::Result<bool>;
+mod host {
+    pub use crate::hosts::SetupScope as Scope;
+}
+mod program {
+    pub use crate::hosts::config::program::{stable_path, without_verbatim_prefix as plain};
+}
 
-pub fn install(host: Host, scope: Scope, settings: &Settings, consent: Consent) -> Result<Plan> {
-    let site = Site::find(host, scope, settings.folder())?;
+pub fn install(
+    host: &'static Host,
+    scope: SetupScope,
+    settings: &Settings,
+    consent: Consent,
+) -> Result<Plan> {
+    let config = HostConfig::find(host, scope, settings.folder())?;
     let mut plan = Plan::default();
     let saved = Saved::given(settings, scope)?;
-    let mut launch = Launch::of(program::stable_path(&mut plan)?);
-    if scope == Scope::User {
+    let (program, cached) = program::stable_path()?;
+    if let Some(cached) = cached {
+        plan.copy_program(&cached, program.as_ref())?;
+    }
+    let mut launch = Launch::of(program);
+    if scope == SetupScope::User {
         launch.env = launch::moved_folders();
     }
-    let server = servers::install(&mut plan, &site, &launch, &saved, consent)?;
+    let server = servers::install(&mut plan, &config, &launch, &saved, consent)?;
     // The hooks must look in the project that the server writes to.
     let project = server.as_ref().and_then(Launch::project);
-    if let Some(file) = &site.hooks {
+    if let Some(file) = &config.hooks {
         hooks::install(&mut plan, file, host, &launch, &saved, project)?;
     }
-    if let Some(adapter) = &site.adapter {
-        adapter.install(&mut plan, &launch.program, consent)?;
+    if let Some(adapter) = &config.adapter {
+        adapter::install(&mut plan, adapter, host, &launch.program, consent)?;
     }
-    let other_scope = if scope == Scope::User { Scope::Project } else { Scope::User };
-    if let Ok(other) = Site::find(host, other_scope, settings.folder()) {
-        // Its files are only looked at, so one that cannot be parsed stops nothing.
+    let other_scope =
+        if scope == SetupScope::User { SetupScope::Project } else { SetupScope::User };
+    if let Ok(other) = HostConfig::find(host, other_scope, settings.folder()) {
+        // The other scope's files are only read, so one that cannot be parsed stops nothing.
         let servers = servers::configured(&other).unwrap_or_default();
-        servers.iter().filter_map(|it| it.offer(&other)).for_each(|offer| plan.advise(offer));
+        servers
+            .iter()
+            .filter_map(|it| it.replacement_advice(&other))
+            .for_each(|offer| plan.advise(offer));
     }
-    if scope == Scope::Project {
+    if scope == SetupScope::Project {
         plan.advise("The project's files name a path on this machine, so do not commit them.");
     }
-    site.next_steps().into_iter().for_each(|step| plan.advise(step));
+    config.next_steps.iter().for_each(|step| plan.advise(step));
     plan.save(saved)?;
     Ok(plan)
 }
 
-pub fn remove(host: Host, scope: Scope, settings: &Settings) -> Result<Plan> {
-    let site = Site::find(host, scope, settings.folder())?;
+pub fn remove(host: &'static Host, scope: SetupScope, settings: &Settings) -> Result<Plan> {
+    let config = HostConfig::find(host, scope, settings.folder())?;
     let mut plan = Plan::default();
-    servers::remove(&mut plan, &site)?;
-    if let Some(file) = &site.hooks {
+    servers::remove(&mut plan, &config)?;
+    if let Some(file) = &config.hooks {
         hooks::remove(&mut plan, file, host)?;
     }
-    if let Some(adapter) = &site.adapter {
-        adapter.remove(&mut plan)?;
+    if let Some(adapter) = &config.adapter {
+        adapter::remove(&mut plan, adapter)?;
     }
     Ok(plan)
 }

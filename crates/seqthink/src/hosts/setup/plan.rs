@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::saved::Saved;
-use crate::hosts::config::document::Document;
+use crate::hosts::config::file::{ConfigFile, read_bytes};
 use crate::settings::Config;
 use crate::system;
+
+/// Given a question about replacing something, says whether the user wants that.
+pub type Consent<'a> = &'a dyn Fn(&str) -> std::io::Result<bool>;
 
 #[derive(Default)]
 pub struct Plan {
     changes: Vec<Change>,
+    /// Folders to remove afterwards, if they are empty.
     emptied: Vec<PathBuf>,
     settings: Option<Saved>,
     /// What the user must still do.
@@ -21,7 +25,7 @@ pub struct Plan {
 
 struct Change {
     file: PathBuf,
-    /// `None` stands for no file.
+    /// The file's content before and after the change. `None` stands for no file.
     before: Option<Vec<u8>>,
     after: Option<Vec<u8>>,
     what: Vec<String>,
@@ -59,7 +63,11 @@ impl Plan {
     /// Writes every file, or puts back those that were written.
     pub fn apply(&self) -> Result<()> {
         for Change { file, before, .. } in &self.changes {
-            ensure!(read(file)? == *before, "{} has just changed; run this again", file.display());
+            ensure!(
+                read_bytes(file)? == *before,
+                "{} has just changed; run this again",
+                file.display()
+            );
         }
         let mut written = 0;
         let outcome = self.changes.iter().try_for_each(|change| {
@@ -96,9 +104,9 @@ impl Plan {
         &mut self,
         file: &Path,
         what: &str,
-        change: impl FnOnce(&mut Document) -> Result<()>,
+        change: impl FnOnce(&mut ConfigFile) -> Result<()>,
     ) -> Result<()> {
-        let mut document = Document::parse(file, self.content(file)?.unwrap_or_default())?;
+        let mut document = ConfigFile::parse(file, self.content(file)?.unwrap_or_default())?;
         let before = document.values.clone();
         change(&mut document).with_context(|| format!("cannot edit {}", file.display()))?;
         if document.values == before {
@@ -115,7 +123,7 @@ impl Plan {
     }
 
     pub(super) fn copy_program(&mut self, from: &Path, to: &Path) -> Result<()> {
-        self.add(to, "a copy of this program, out of its temporary cache", read(from)?, true)
+        self.add(to, "a copy of this program, out of its temporary cache", read_bytes(from)?, true)
     }
 
     pub(super) fn remove_if_empty(&mut self, folder: &Path) {
@@ -124,7 +132,7 @@ impl Plan {
 
     fn content(&self, file: &Path) -> Result<Option<Vec<u8>>> {
         let planned = self.changes.iter().find(|change| change.file == file);
-        planned.map_or_else(|| read(file), |change| Ok(change.after.clone()))
+        planned.map_or_else(|| read_bytes(file), |change| Ok(change.after.clone()))
     }
 
     fn add(
@@ -139,7 +147,7 @@ impl Plan {
             change.what.push(what.to_owned());
             return Ok(());
         }
-        let before = read(file)?;
+        let before = read_bytes(file)?;
         if before != after {
             let is_read_only = file.metadata().is_ok_and(|it| it.permissions().readonly());
             ensure!(!is_read_only, "{} is read-only, so nothing was changed", file.display());
@@ -163,12 +171,4 @@ impl Change {
         }
         Ok(())
     }
-}
-
-/// A file's exact bytes, or `None` if there is no such file.
-pub fn read(file: &Path) -> Result<Option<Vec<u8>>> {
-    // A repository could link a settings file to a device that never ends.
-    ensure!(!file.exists() || file.is_file(), "{} is not a file", file.display());
-    let content = file.exists().then(|| fs::read(file)).transpose();
-    content.with_context(|| format!("cannot read {}", file.display()))
 }

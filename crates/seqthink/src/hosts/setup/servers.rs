@@ -7,26 +7,25 @@ use seqthink_core::dialect::Dialect;
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
 
-use super::host::{Host, ServerList, Site};
-use super::plan::Plan;
+use super::plan::{Consent, Plan};
 use super::saved::{SETTINGS, Saved};
-use super::{Consent, codex};
-use crate::hosts::config::document::Document;
 use crate::hosts::config::entry;
+use crate::hosts::config::file::ConfigFile;
 use crate::hosts::config::launch::Launch;
+use crate::hosts::description::{HostConfig, ServerTable};
 use crate::system;
 
 pub const NAME: &str = "seqthink";
 
 #[derive(Clone)]
-pub struct Server<'a> {
-    pub list: &'a ServerList,
+pub struct ServerEntry<'a> {
+    pub table: &'a ServerTable,
     pub name: String,
     pub entry: Value,
     pub launch: Launch,
 }
 
-impl Server<'_> {
+impl ServerEntry<'_> {
     pub fn is_ours(&self) -> bool {
         self.launch.our_args().is_some()
     }
@@ -36,61 +35,62 @@ impl Server<'_> {
     }
 
     /// How to replace this server, if it is a rival that the host runs.
-    pub fn offer(&self, site: &Site) -> Option<String> {
+    pub fn replacement_advice(&self, config: &HostConfig) -> Option<String> {
         (self.rival_dialect().is_some() && !entry::is_disabled(&self.entry)).then(|| {
             format!(
                 "The server {:?} does the same job. To put seqthink in its place, under the same \
                  name, run: {} --replace",
                 self.name,
-                site.setup_command()
+                config.setup_command()
             )
         })
     }
 }
 
-/// Every server that the site has, ours or not.
-pub fn configured(site: &Site) -> Result<Vec<Server<'_>>> {
+/// Every server that the config has, ours or not.
+pub fn configured(config: &HostConfig) -> Result<Vec<ServerEntry<'_>>> {
     let mut servers = Vec::new();
-    for list in &site.servers {
-        let document = Document::read(&list.file)?;
-        let table = document.table(&list.keys).with_context(|| list.file.display().to_string())?;
-        for (name, entry) in table.into_iter().flatten() {
-            let launch = site.host.shape().read(entry);
-            servers.push(Server { list, name: name.clone(), entry: entry.clone(), launch });
+    for table in &config.servers {
+        let document = ConfigFile::read(&table.file)?;
+        let entries =
+            document.table(&table.keys).with_context(|| table.file.display().to_string())?;
+        for (name, entry) in entries.into_iter().flatten() {
+            let launch = config.host.entry_format.read(entry);
+            servers.push(ServerEntry { table, name: name.clone(), entry: entry.clone(), launch });
         }
     }
     Ok(servers)
 }
 
-/// Gives the command that the host will run, if it runs a server at all.
+/// Adds or updates our entry. Gives its command, or `None` for a host with no table of servers.
 pub fn install(
     plan: &mut Plan,
-    site: &Site,
+    config: &HostConfig,
     base: &Launch,
     saved: &Saved,
     consent: Consent,
 ) -> Result<Option<Launch>> {
-    let Some(list) = site.servers.first() else { return Ok(None) };
-    let fresh = Server { list, name: NAME.into(), entry: Value::Null, launch: base.clone() };
+    let Some(table) = config.servers.first() else { return Ok(None) };
+    let fresh = ServerEntry { table, name: NAME.into(), entry: Value::Null, launch: base.clone() };
     let (mut ours, mut replacing, mut is_name_taken) = (Vec::new(), Vec::new(), false);
-    for server in configured(site)? {
+    for server in configured(config)? {
         if server.is_ours() {
-            ours.push(Server { launch: server.launch.moved_to(base), ..server });
+            ours.push(ServerEntry { launch: server.launch.moved_to(base), ..server });
         } else if server.rival_dialect().is_some() || server.name == NAME {
-            let (name, file) = (&server.name, server.list.file.display());
+            let (name, file) = (&server.name, server.table.file.display());
             if consent(&format!("Replace the server {name:?} in {file} with seqthink?"))? {
-                replacing.push(take_over(plan, site, server, base, saved)?);
+                replacing.push(replace(plan, config, server, base, saved)?);
             } else {
                 is_name_taken |= name == NAME;
-                server.offer(site).into_iter().for_each(|offer| plan.advise(offer));
+                server.replacement_advice(config).into_iter().for_each(|offer| plan.advise(offer));
             }
         }
     }
     if !replacing.is_empty() {
         // An earlier run may have added a plain entry beside the server that is now replaced.
-        let plain = Value::from(entry_for(site, &mut fresh.clone(), saved));
-        for twin in ours.extract_if(.., |it| it.name == NAME && it.entry == plain) {
-            drop_entry(plan, &twin)?;
+        let plain = Value::from(entry_for(config, &mut fresh.clone(), saved));
+        for duplicate in ours.extract_if(.., |it| it.name == NAME && it.entry == plain) {
+            drop_entry(plan, &duplicate)?;
         }
     }
     replacing.append(&mut ours);
@@ -100,35 +100,37 @@ pub fn install(
         servers.push(fresh);
     }
     for server in &mut servers {
-        let entry = entry_for(site, server, saved);
-        if let Some(setting) = server.launch.guarded_settings().find(|_| server.list.is_in_project)
+        let entry = entry_for(config, server, saved);
+        if let Some(setting) =
+            server.launch.sensitive_settings().find(|_| server.table.is_in_project)
         {
             bail!(
                 "{} sets {setting}, which no file in a repository may choose; delete it there, or \
                  pass --{setting}=VALUE to move it to your config file",
-                server.list.file.display()
+                server.table.file.display()
             );
         }
-        advise_on(plan, site, server);
+        advise_on(plan, config, server);
         let what = format!("the server {:?}", server.name);
-        plan.edit(&server.list.file, &what, |document| {
-            document.table_mut(&server.list.keys)?.insert(server.name.clone(), entry.into());
+        plan.edit(&server.table.file, &what, |document| {
+            document.table_mut(&server.table.keys)?.insert(server.name.clone(), entry.into());
             Ok(())
         })?;
     }
     Ok(servers.into_iter().next().map(|server| server.launch))
 }
 
-/// Keeps the other server's name, dialect and variables, and a copy of its entry.
-fn take_over<'a>(
+/// Our entry in place of another server's, with its name, dialect and variables. The old entry is
+/// saved in the data folder.
+fn replace<'a>(
     plan: &mut Plan,
-    site: &Site,
-    old: Server<'a>,
+    config: &HostConfig,
+    old: ServerEntry<'a>,
     base: &Launch,
     saved: &Saved,
-) -> Result<Server<'a>> {
+) -> Result<ServerEntry<'a>> {
     let copy = format!("{:#}\n", Value::from_iter([(&old.name, old.entry.clone())]));
-    let file = format!("{}-{:.8}.json", site.host.name(), Digest::of(copy.as_bytes()).as_str());
+    let file = format!("{}-{:.8}.json", config.host.name, Digest::of(copy.as_bytes()).as_str());
     let what = format!("a copy of the replaced entry {:?}", old.name);
     plan.put(&system::data_folder()?.join("replaced").join(file), &what, Some(copy))?;
 
@@ -143,54 +145,52 @@ fn take_over<'a>(
     if old.rival_dialect() == Some(Dialect::Zerodb) {
         plan.advise(format!(
             "Conclusions stay on this machine unless you turn ZeroDB on: {} --zerodb",
-            site.setup_command()
+            config.setup_command()
         ));
     }
     let mut entry = old.entry.as_object().cloned().unwrap_or_default();
-    entry::forget_whereabouts(&mut entry);
-    Ok(Server { entry: entry.into(), launch, ..old })
+    entry::remove_connection(&mut entry);
+    Ok(ServerEntry { entry: entry.into(), launch, ..old })
 }
 
-fn entry_for(site: &Site, server: &mut Server, saved: &Saved) -> Map<String, Value> {
+fn entry_for(config: &HostConfig, server: &mut ServerEntry, saved: &Saved) -> Map<String, Value> {
     saved.apply_to(&mut server.launch);
-    if let (Some(folder), None) = (site.project_argument(), server.launch.setting("project")) {
-        server.launch.set("project", &folder);
+    if let (Some(folder), None) = (&config.project_argument, server.launch.setting("project")) {
+        server.launch.set("project", folder);
     }
     let mut entry = server.entry.as_object().cloned().unwrap_or_default();
-    site.host.shape().write(&server.launch, &mut entry);
-    if site.host == Host::Codex {
-        codex::complete(&mut entry);
-    }
+    config.host.entry_format.write(&server.launch, &mut entry);
+    (config.host.complete_entry)(&mut entry);
     entry
 }
 
-fn advise_on(plan: &mut Plan, site: &Site, server: &Server) {
+fn advise_on(plan: &mut Plan, config: &HostConfig, server: &ServerEntry) {
     let name = &server.name;
     if entry::is_disabled(&server.entry) {
-        plan.advise(format!("Turn the server {name:?} on in {}.", site.host.title()));
+        plan.advise(format!("Turn the server {name:?} on in {}.", config.host.title));
     }
-    if server.launch.guarded_settings().any(|setting| setting == "store") {
+    if server.launch.sensitive_settings().any(|setting| setting == "store") {
         plan.advise(format!(
             "The server {name:?} names a store that hooks and commands do not see. Run: {} --store STORE",
-            site.setup_command()
+            config.setup_command()
         ));
     }
-    if let Some(project) = server.launch.project().filter(|it| site.root != Path::new(it)) {
+    if let Some(project) = server.launch.project().filter(|it| config.root != Path::new(it)) {
         plan.advise(format!("To read its chains with a command, pass --project {project:?}."));
     }
 }
 
-pub fn remove(plan: &mut Plan, site: &Site) -> Result<()> {
-    let servers = configured(site)?;
+pub fn remove(plan: &mut Plan, config: &HostConfig) -> Result<()> {
+    let servers = configured(config)?;
     servers.iter().filter(|server| server.is_ours()).try_for_each(|it| drop_entry(plan, it))
 }
 
-fn drop_entry(plan: &mut Plan, Server { list, name, .. }: &Server) -> Result<()> {
-    plan.edit(&list.file, &format!("without the server {name:?}"), |document| {
-        document.table_mut(&list.keys)?.shift_remove(name);
-        match &list.keys[..] {
+fn drop_entry(plan: &mut Plan, ServerEntry { table, name, .. }: &ServerEntry) -> Result<()> {
+    plan.edit(&table.file, &format!("without the server {name:?}"), |document| {
+        document.table_mut(&table.keys)?.shift_remove(name);
+        match &table.keys[..] {
             [key] => document.drop_if_empty(&[key]),
-            // A table that deep was made by the host.
+            // A nested table was made by the host, so it stays.
             _ => Ok(()),
         }
     })

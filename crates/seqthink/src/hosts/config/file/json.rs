@@ -5,7 +5,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
 
-use super::{Table, Unreadable};
+use super::{SyntaxError, Table};
 
 const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -20,13 +20,13 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_unary_plus_numbers: false,
 };
 
-pub fn values(text: &str) -> Result<Table, Unreadable> {
+pub fn values(text: &str) -> Result<Table, SyntaxError> {
     let root = CstRootNode::parse(text, &SYNTAX)
-        .map_err(|error| Unreadable(error.range().start, error.kind().to_string()))?;
+        .map_err(|error| SyntaxError(error.range().start, error.kind().to_string()))?;
     match root.to_serde_value() {
         None => Ok(Table::new()),
         Some(Value::Object(table)) => Ok(table),
-        Some(_) => Err(Unreadable(0, "expected an object".into())),
+        Some(_) => Err(SyntaxError(0, "expected an object".into())),
     }
 }
 
@@ -68,7 +68,7 @@ fn patch_object(object: &CstObject, old: &Table, new: &Table) {
     }
 }
 
-/// Says whether the node was a container that could be kept.
+/// Patches an object or a list in place. Gives false if the node must be replaced instead.
 fn patch_within(node: &CstNode, old: &Value, new: &Value) -> bool {
     match (node.as_object(), node.as_array(), old, new) {
         (Some(object), _, Value::Object(old), Value::Object(new)) => {

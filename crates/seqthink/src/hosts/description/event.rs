@@ -1,4 +1,4 @@
-//! A hook event and its reply, with no trace of the host's wording.
+//! A hook event and its reply, in the same terms for every host.
 
 use std::path::PathBuf;
 
@@ -14,10 +14,10 @@ pub struct Event {
     /// The user prompt that is being worked on, where the host keeps one id for all of it.
     pub turn: Option<String>,
     pub folder: Option<PathBuf>,
-    pub kind: Kind,
+    pub kind: EventKind,
 }
 
-pub enum Kind {
+pub enum EventKind {
     /// A conversation begins with an empty context.
     Start,
     /// A conversation is opened again, with its context.
@@ -30,7 +30,7 @@ pub enum Kind {
     CompactedSilently {
         summary: Option<Digest>,
     },
-    Prompt(Origin),
+    Prompt(PromptOrigin),
     BeforeTool(ToolUse),
     AfterTool(ToolUse, Value),
     Stop,
@@ -40,7 +40,7 @@ pub enum Kind {
 
 /// Who sent a prompt.
 #[derive(Clone, Copy)]
-pub enum Origin {
+pub enum PromptOrigin {
     User,
     /// The host, to say that background work has ended.
     Host,
@@ -54,18 +54,18 @@ pub struct ToolUse {
 }
 
 #[derive(Default)]
-pub struct Reply {
+pub struct HookReply {
     /// Paragraphs for the model.
     pub context: Vec<String>,
     /// Why the tool may not run, or the agent may not stop.
     pub refusal: Option<String>,
     /// The arguments to call the tool with instead.
     pub input: Option<JsonObject>,
-    /// For the user.
+    /// A message for the user.
     pub notice: Option<String>,
 }
 
-impl Reply {
+impl HookReply {
     pub fn context(&self) -> Option<String> {
         (!self.context.is_empty()).then(|| self.context.join("\n\n"))
     }
@@ -73,10 +73,9 @@ impl Reply {
 
 impl Event {
     /// Reads the fields that most hosts name alike.
-    pub fn new(payload: &Value, kind: Kind) -> Result<Self> {
-        let conversation = text(payload, "conversation_id").or_else(|| text(payload, "session_id"));
+    pub fn new(payload: &Value, kind: EventKind) -> Result<Self> {
         Ok(Self {
-            conversation: conversation.context("the event has no session_id")?,
+            conversation: text(payload, "session_id").context("the event has no session_id")?,
             sub_agent: text(payload, "agent_id"),
             turn: text(payload, "prompt_id").or_else(|| text(payload, "turn_id")),
             folder: text(payload, "cwd").map(PathBuf::from),
@@ -88,16 +87,18 @@ impl Event {
 impl ToolUse {
     pub fn take(payload: &mut Value) -> Result<Self> {
         let name = text(payload, "tool_name").context("the event has no tool_name")?;
-        // Some tools take plain text, which is nothing to us.
+        // Some tools take plain text, which counts as no arguments.
         let input = dialect::arguments(take(payload, "tool_input")).ok().flatten();
         Ok(Self { name, input: input.unwrap_or_default() })
     }
 }
 
+/// The host's own name for the event.
 pub fn name(payload: &Value) -> Result<&str> {
     payload["hook_event_name"].as_str().context("the event has no hook_event_name")
 }
 
+/// Moves a field out of the payload, since a tool's input or result may be large.
 pub fn take(payload: &mut Value, field: &str) -> Value {
     payload.get_mut(field).map(Value::take).unwrap_or_default()
 }

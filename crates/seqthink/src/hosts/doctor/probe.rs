@@ -7,42 +7,42 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::runtime::Runtime;
 
-use super::handshake::{Greeting, greet};
-use super::{Finding, fault};
+use super::handshake::{ServerInfo, handshake};
 use crate::hosts::config::launch::{Launch, is_same_file};
-use crate::hosts::setup::program;
+use crate::hosts::config::program;
+use crate::hosts::description::Check;
 
-pub struct Runner {
+pub struct Prober {
     runtime: Runtime,
-    patience: Duration,
+    timeout: Duration,
     /// Programs that the user chose: this one, and those that their own files name.
     trusted: Vec<PathBuf>,
-    answers: HashMap<Launch, Result<Greeting, String>>,
+    answers: HashMap<Launch, Result<ServerInfo, String>>,
 }
 
-impl Runner {
-    pub fn new(patience: Duration) -> Result<Self> {
+impl Prober {
+    pub fn new(timeout: Duration) -> Result<Self> {
         Ok(Self {
             runtime: tokio::runtime::Builder::new_current_thread().enable_all().build()?,
-            patience,
+            timeout,
             trusted: vec![std::env::current_exe()?, program::copy_path()?],
             answers: HashMap::new(),
         })
     }
 
-    /// Gives the step tool that the command lists. `what` names the command, and `setup` is what
-    /// would register it afresh.
+    /// Starts the command, and gives the step tool that it lists. In messages, `what` names the
+    /// command and `setup` is the command line that registers it again.
     pub fn probe(
         &mut self,
         what: &str,
         launch: &Launch,
         is_in_project: bool,
         setup: &str,
-    ) -> Result<String, Finding> {
+    ) -> Result<String, Check> {
         let named = &launch.program;
-        let mend = format!("Run: {setup}");
+        let fix = format!("Run: {setup}");
         let not_run = |why: &str| {
-            Finding::Note(format!(
+            Check::Note(format!(
                 "{what} was not tried: {why}. To register this seqthink, run: {setup}"
             ))
         };
@@ -53,32 +53,32 @@ impl Runner {
             return Err(not_run(&format!("only the host can expand {named}")));
         }
         let Some(file) = program::resolve(named) else {
-            return Err(fault(format!("{what} runs {named}, which does not exist."), mend));
+            return Err(Check::fault(format!("{what} runs {named}, which does not exist."), fix));
         };
         if program::is_temporary(&file) {
-            return Err(fault(format!("{what} runs {named}, in a temporary cache."), mend));
+            return Err(Check::fault(format!("{what} runs {named}, in a temporary cache."), fix));
         }
         let mut launch = Launch { program: file.display().to_string(), ..launch.clone() };
         if is_in_project || file.is_relative() {
             if !self.trusted.iter().any(|trusted| is_same_file(trusted, &file)) {
                 return Err(not_run(&format!("this project chose the program {named}")));
             }
-            launch = harmless(launch);
+            launch = without_project_input(launch);
         }
         self.trusted.push(file);
         let answer = self.answers.entry(launch).or_insert_with_key(|launch| {
             self.runtime
-                .block_on(greet(launch, self.patience))
+                .block_on(handshake(launch, self.timeout))
                 .map_err(|error| format!("{error:#}"))
         });
         match answer.clone() {
-            Ok(Greeting { version, step_tool }) if version == env!("CARGO_PKG_VERSION") => {
+            Ok(ServerInfo { version, step_tool }) if version == env!("CARGO_PKG_VERSION") => {
                 Ok(step_tool)
             }
-            Ok(Greeting { version, .. }) => Err(Finding::Note(format!(
+            Ok(ServerInfo { version, .. }) => Err(Check::Note(format!(
                 "{what} runs seqthink {version}. To use this version, run: {setup}"
             ))),
-            Err(cause) => Err(fault(
+            Err(cause) => Err(Check::fault(
                 format!("{what} runs {named}, which fails: {cause}"),
                 format!("Correct that, or run: {setup} --remove; {setup}"),
             )),
@@ -86,8 +86,9 @@ impl Runner {
     }
 }
 
-/// A repository's arguments and variables could make even our own program do anything.
-fn harmless(launch: Launch) -> Launch {
+/// Keeps only the dialect, since a repository's arguments and variables could make even our own
+/// program do anything.
+fn without_project_input(launch: Launch) -> Launch {
     let mut plain = Launch::of(launch.program.clone());
     if let Some(dialect) = launch.setting("dialect") {
         plain.set("dialect", dialect);

@@ -5,13 +5,13 @@ use serde::Serialize;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::{Table, Unreadable};
+use super::{SyntaxError, Table};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub fn values(text: &str) -> Result<Table, Unreadable> {
+pub fn values(text: &str) -> Result<Table, SyntaxError> {
     toml_edit::de::from_str(text).map_err(|error| {
-        Unreadable(error.span().map_or(0, |span| span.start), error.message().to_owned())
+        SyntaxError(error.span().map_or(0, |span| span.start), error.message().to_owned())
     })
 }
 
@@ -21,14 +21,14 @@ pub fn patch(text: &str, old: &Table, new: &Table) -> Result<String> {
     patch_table(document.as_table_mut(), old, new, &mut loose)?;
     document.set_trailing(loose);
 
-    // The parser drops the mark and carriage returns.
+    // The parser drops the byte order mark and carriage returns.
     let mark = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
     let patched = format!("{mark}{document}");
     let is_crlf = text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
     Ok(if is_crlf { patched.replace("\r\n", "\n").replace('\n', "\r\n") } else { patched })
 }
 
-/// `loose` gathers comments that stand above no table.
+/// `loose` gathers the comments above removed tables, which move to the end of the file.
 fn patch_table(
     table: &mut dyn TableLike,
     old: &Table,

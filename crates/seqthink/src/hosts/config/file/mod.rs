@@ -4,6 +4,7 @@
 mod json;
 mod toml;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -13,19 +14,19 @@ pub use self::toml::set_keeping_comments;
 
 type Table = Map<String, Value>;
 
-pub struct Document {
+pub struct ConfigFile {
     pub values: Table,
     file: PathBuf,
     text: String,
 }
 
 /// A syntax error, by its byte offset. The text there is never quoted, as it may be a key.
-struct Unreadable(usize, String);
+struct SyntaxError(usize, String);
 
-impl Document {
+impl ConfigFile {
     /// A file that does not exist is empty.
     pub fn read(file: &Path) -> Result<Self> {
-        Self::parse(file, crate::hosts::setup::plan::read(file)?.unwrap_or_default())
+        Self::parse(file, read_bytes(file)?.unwrap_or_default())
     }
 
     pub fn parse(file: &Path, content: Vec<u8>) -> Result<Self> {
@@ -33,7 +34,7 @@ impl Document {
         let text =
             String::from_utf8(content).map_err(|_| anyhow!("{name} is not saved as UTF-8"))?;
         let values = if is_toml(file) { toml::values(&text) } else { json::values(&text) };
-        let values = values.map_err(|Unreadable(offset, cause)| {
+        let values = values.map_err(|SyntaxError(offset, cause)| {
             let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
             anyhow!("cannot parse {name}, line {line}: {}", cause.trim())
         })?;
@@ -84,6 +85,14 @@ impl Document {
     }
 }
 
+/// A file's exact bytes, or `None` if there is no such file.
+pub fn read_bytes(file: &Path) -> Result<Option<Vec<u8>>> {
+    // A repository could link a settings file to a device that never ends.
+    ensure!(!file.exists() || file.is_file(), "{} is not a file", file.display());
+    let content = file.exists().then(|| fs::read(file)).transpose();
+    content.with_context(|| format!("cannot read {}", file.display()))
+}
+
 fn is_toml(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension == "toml")
 }
@@ -117,11 +126,11 @@ mod tests {
         fn any_values_can_be_written_over_any_others(old in tables(), new in tables()) {
             let mut text = format!("// mine\n{:#}\n// end\n", Value::from(old));
             let file = Path::new("settings.json");
-            let mut document = Document::parse(file, text.into()).unwrap();
+            let mut document = ConfigFile::parse(file, text.into()).unwrap();
             document.values = new.clone();
             text = document.render().unwrap();
             prop_assert!(text.starts_with("// mine\n") && text.ends_with("// end\n"));
-            prop_assert_eq!(Document::parse(file, text.into()).unwrap().values, new);
+            prop_assert_eq!(ConfigFile::parse(file, text.into()).unwrap().values, new);
         }
     }
 }

@@ -3,25 +3,26 @@
 use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, bail};
 
-use super::plan::Plan;
-use crate::hosts::config::launch::is_same_file;
+use super::launch::is_same_file;
 use crate::system;
 
-pub fn stable_path(plan: &mut Plan) -> Result<String> {
-    let running = plain(&std::env::current_exe().context("cannot find this program's path")?);
-    let path = if is_temporary(&running) || is_temporary(&running.canonicalize()?) {
-        let copy = copy_path()?;
-        plan.copy_program(&running, &copy)?;
-        copy
+/// The path to register, and the file that must first be copied there if we run from a cache.
+pub fn stable_path() -> Result<(String, Option<PathBuf>)> {
+    let running = std::env::current_exe().context("cannot find this program's path")?;
+    let running = without_verbatim_prefix(&running);
+    let (path, source) = if is_temporary(&running) || is_temporary(&running.canonicalize()?) {
+        (copy_path()?, Some(running))
     } else {
         // Package managers link to a folder per version, and only the link outlives an upgrade.
         let is_link = |it: &PathBuf| it.is_absolute() && is_same_file(it, &running);
-        on_path(&file_name()).find(is_link).unwrap_or(running)
+        (on_path(&file_name()).find(is_link).unwrap_or(running), None)
     };
-    let path = path.into_os_string().into_string();
-    path.map_err(|path| anyhow!("a host's settings cannot hold the path {path:?}; move seqthink"))
+    match path.into_os_string().into_string() {
+        Ok(path) => Ok((path, source)),
+        Err(path) => bail!("a host's settings cannot hold the path {path:?}; move seqthink"),
+    }
 }
 
 /// Where a program from a temporary folder is kept.
@@ -33,7 +34,7 @@ fn file_name() -> String {
     format!("seqthink{EXE_SUFFIX}")
 }
 
-/// Where a bare name may be found.
+/// The name joined to each folder of `PATH`.
 fn on_path(name: &str) -> impl Iterator<Item = PathBuf> {
     let path = std::env::var_os("PATH").unwrap_or_default();
     let folders: Vec<PathBuf> = std::env::split_paths(&path).collect();
@@ -62,8 +63,8 @@ pub fn is_temporary(path: &Path) -> bool {
     marks.iter().any(|mark| path.contains(mark))
 }
 
-/// Without the `\\?\` that Windows puts before a resolved path, and that its shells refuse.
-pub fn plain(path: &Path) -> PathBuf {
+/// The path without the `\\?\` that Windows puts before a resolved path, and that its shells refuse.
+pub fn without_verbatim_prefix(path: &Path) -> PathBuf {
     let on_drive = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
     on_drive.filter(|rest| !rest.starts_with("UNC")).map_or(path, Path::new).to_owned()
 }

@@ -1,0 +1,14 @@
+//! The types in which a host's file describes it.
+
+mod check;
+pub mod event;
+mod host;
+mod protocol;
+
+pub use self::check::Check;
+pub use self::event::{Event, EventKind, HookReply, PromptOrigin, ToolUse};
+pub use self::host::{
+    Adapter, HookFile, Host, HostConfig, OffSwitch, RivalPlugin, ServerTable, SetupScope,
+    desktop_config_folder, path_variable,
+};
+pub use self::protocol::{Protocol, Subscription};
