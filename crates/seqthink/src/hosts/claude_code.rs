@@ -79,8 +79,7 @@ fn configure(config: &mut HostConfig) -> Result<()> {
     config.hooks_switch = Some(OffSwitch { file, key: "disableAllHooks", off_value: true });
     config.advise_approving_server();
     config.next_steps.push(
-        "Allow its tools when asked. For a headless run, pass --allowedTools mcp__SERVER_NAME."
-            .into(),
+        "Allow its tools when asked. For a headless run, pass --allowedTools mcp__{server}.".into(),
     );
     Ok(())
 }

@@ -73,6 +73,7 @@ pub struct HostConfig {
     pub hooks_switch: Option<OffSwitch>,
     pub adapter: Option<Adapter>,
     /// What the user must do after `setup`. It starts as the advice to restart the host.
+    /// `{server}` stands for the name of our server.
     pub next_steps: Vec<String>,
 }
 

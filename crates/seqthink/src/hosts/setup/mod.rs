@@ -46,7 +46,7 @@ pub fn install(
     }
     let server = servers::install(&mut plan, &config, &launch, &saved, consent)?;
     // The hooks must look in the project that the server writes to.
-    let project = server.as_ref().and_then(Launch::project);
+    let project = server.as_ref().and_then(|it| it.launch.project());
     if let Some(file) = &config.hooks {
         hooks::install(&mut plan, file, host, &launch, &saved, project)?;
     }
@@ -66,7 +66,8 @@ pub fn install(
     if scope == SetupScope::Project {
         plan.advise("The project's files name a path on this machine, so do not commit them.");
     }
-    config.next_steps.iter().for_each(|step| plan.advise(step));
+    let name = server.as_ref().map_or(servers::NAME, |it| &it.name);
+    config.next_steps.iter().for_each(|step| plan.advise(step.replace("{server}", name)));
     plan.save(saved)?;
     Ok(plan)
 }

@@ -62,14 +62,14 @@ pub fn configured(config: &HostConfig) -> Result<Vec<ServerEntry<'_>>> {
     Ok(servers)
 }
 
-/// Adds or updates our entry. Gives its command, or `None` for a host with no table of servers.
-pub fn install(
+/// Adds or updates our entry. Gives it, or `None` for a host with no table of servers.
+pub fn install<'a>(
     plan: &mut Plan,
-    config: &HostConfig,
+    config: &'a HostConfig,
     base: &Launch,
     saved: &Saved,
     consent: Consent,
-) -> Result<Option<Launch>> {
+) -> Result<Option<ServerEntry<'a>>> {
     let Some(table) = config.servers.first() else { return Ok(None) };
     let fresh = ServerEntry { table, name: NAME.into(), entry: Value::Null, launch: base.clone() };
     let (mut ours, mut replacing, mut is_name_taken) = (Vec::new(), Vec::new(), false);
@@ -117,7 +117,7 @@ pub fn install(
             Ok(())
         })?;
     }
-    Ok(servers.into_iter().next().map(|server| server.launch))
+    Ok(servers.into_iter().next())
 }
 
 /// Our entry in place of another server's, with its name, dialect and variables. The old entry is

@@ -148,3 +148,11 @@ fn the_old_omp_plugin_is_unlisted() {
     sandbox.run(&["setup", "omp", "--replace"]);
     assert_eq!(values(&sandbox, list), json!({ "dependencies": { "other": "1" } }));
 }
+
+#[test]
+fn the_hint_on_permissions_names_our_server() {
+    let sandbox = with_servers(json!({ "think": { "command": "npx", "args": [REFERENCE] } }));
+    assert!(sandbox.run(&["setup", "claude-code"]).contains("--allowedTools mcp__seqthink."));
+    let output = sandbox.run(&["setup", "claude-code", "--replace"]);
+    assert!(output.contains("--allowedTools mcp__think."), "{output}");
+}
