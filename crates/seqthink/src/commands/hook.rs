@@ -1,17 +1,19 @@
 //! `seqthink hook`. It always succeeds, so that no fault of ours stops an agent.
 
-use std::io::{IsTerminal, Read};
+use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail, ensure};
 use seqthink_core::dialect;
-use serde_json::Value;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Deserializer, Value};
 
 use crate::hosts::{self, Protocol, hook};
 use crate::settings::Settings;
 use crate::terminal;
 
 /// An event may carry a whole file, or a whole conversation.
-const EVENT_BYTES: u64 = 64 << 20;
+const MAX_EVENT_BYTES: u64 = 64 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,22 +23,28 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: Result<Settings>) -> Result<()> {
-    if std::io::stdin().is_terminal() {
+    if io::stdin().is_terminal() {
         bail!("hosts run this command, with an event on standard input; see seqthink setup");
     }
-    Ok(terminal::print_json(&hook::answer(args.host, payload(), settings))?)
+    Ok(terminal::print_json(&hook::answer(args.host, read_payload(), settings))?)
 }
 
-fn payload() -> Result<Value> {
-    let mut bytes = Vec::new();
-    std::io::stdin()
-        .take(EVENT_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .context("cannot read the event")?;
-    ensure!(
-        bytes.len() as u64 <= EVENT_BYTES,
-        "the event is over the limit of {} MiB",
-        EVENT_BYTES >> 20
-    );
+/// Reads as far as the end of one JSON object, since a host may keep the pipe open after it.
+fn read_payload() -> Result<Value> {
+    let mut input = BufReader::new(Recorder(io::stdin().take(MAX_EVENT_BYTES + 1), Vec::new()));
+    input.skip_until(b'{').context("cannot read the event")?;
+    // This only finds the end. `read_json` forgives more, and reports what is wrong.
+    let _ = IgnoredAny::deserialize(&mut Deserializer::from_reader(b"{".chain(&mut input)));
+    let Recorder(rest, bytes) = input.into_inner();
+    ensure!(rest.limit() > 0, "the event is over the limit of {} MiB", MAX_EVENT_BYTES >> 20);
     dialect::read_json(&bytes).context("the event is not valid JSON")
+}
+
+/// A reader that keeps a copy of all that it has read.
+struct Recorder<R>(R, Vec<u8>);
+
+impl<R: Read> Read for Recorder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.extend(&buffer[..count]))
+    }
 }

@@ -1,11 +1,13 @@
 use std::fs::File;
+use std::io::Write;
 use std::path::PathBuf;
+use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
 use super::{Agent, gated, hook};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, eventually};
 
 const CONVERSATIONS: &str = "home/.local/share/seqthink/conversations";
 
@@ -43,6 +45,20 @@ fn odd_but_valid_events_are_still_gated() {
     let reply = hook(sandbox.command(&["hook", "codex"]), event);
     assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "deny");
     assert_eq!(files(&sandbox).len(), 1);
+}
+
+#[test]
+fn a_whole_event_is_answered_though_its_pipe_stays_open() {
+    let sandbox = gated(&["1"]);
+    let mut command = sandbox.command(&["hook", "codex"]);
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    let start = r#"{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "shell""#;
+    let text = r#"\ud83d \"}"#.repeat(20_000);
+    write!(pipe, "\u{feff}{start}, \"tool_input\": {{\"text\": \"{text}\"}}}}").unwrap();
+    eventually("the hook to end", || child.try_wait().unwrap());
+    let reply: Value = serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(reply["hookSpecificOutput"]["permissionDecision"], "deny");
 }
 
 #[test]
