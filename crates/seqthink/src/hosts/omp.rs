@@ -1,7 +1,5 @@
 //! OMP, through the extension in `integrations/omp`.
 
-use std::path::Path;
-
 use anyhow::Result;
 use seqthink_core::dialect::{self, Dialect, Tool, ToolSpec};
 use seqthink_core::gate::Toolset;
@@ -31,7 +29,8 @@ const PROTOCOL: Protocol = Protocol {
     read_event,
     answer_query,
     tools: Toolset {
-        exempt: &["yield"],
+        // A write to `xd://propose` leaves plan mode.
+        exempt: &["propose", "yield"],
         read_only: &["ask", "ast_grep", "glob", "grep", "read", "recall", "web_search"],
     },
     step_tool: Some(STEP_TOOL),
@@ -42,8 +41,10 @@ const PROTOCOL: Protocol = Protocol {
 
 fn configure(config: &mut HostConfig) -> Result<()> {
     let mut top = config.home.join(path_variable("PI_CONFIG_DIR").unwrap_or(".omp".into()));
-    let profile = path_variable("OMP_PROFILE").filter(|name| name != Path::new("default"));
-    top.extend(profile.iter().flat_map(|name| [Path::new("profiles"), name]));
+    // `OMP_PROFILE` outranks the older variable even where it is empty.
+    let profile = std::env::var("OMP_PROFILE").or(std::env::var("PI_PROFILE")).unwrap_or_default();
+    let profile = Some(profile.trim()).filter(|name| !matches!(*name, "" | "default"));
+    top.extend(profile.iter().flat_map(|name| ["profiles", name]));
     let moved = path_variable("PI_CODING_AGENT_DIR").filter(|_| profile.is_none());
     let folder = config.path(moved.unwrap_or(top.join("agent")), ".omp");
     let tables = [("package.json", "dependencies"), ("omp-plugins.lock.json", "plugins")]

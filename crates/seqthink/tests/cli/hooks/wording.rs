@@ -50,6 +50,7 @@ fn omp_reaches_mcp_tools_through_write() {
         |path| agent.before("write", json!({ "path": path, "content": "{}" })) != json!({});
     assert!(is_denied("notes.md") && is_denied("xd://mcp__files_write"));
     assert!(!is_denied("xd://mcp__seqthink_sequentialthinking") && !agent.is_denied("yield"));
+    assert!(!is_denied("xd://propose"));
 }
 
 #[test]

@@ -145,6 +145,20 @@ fn a_hosts_own_variable_moves_its_files() {
 }
 
 #[test]
+fn omp_is_set_up_in_the_profile_that_it_will_use() {
+    for (variables, folder) in [
+        (&[("PI_PROFILE", "old")][..], "home/.omp/profiles/old/agent"),
+        (&[("PI_PROFILE", "old"), ("OMP_PROFILE", " new ")], "home/.omp/profiles/new/agent"),
+        (&[("PI_PROFILE", "old"), ("OMP_PROFILE", "")], "home/.omp/agent"),
+        (&[("PI_PROFILE", "default")], "home/.omp/agent"),
+    ] {
+        let sandbox = Sandbox::new();
+        stdout_of(sandbox.command(&["setup", "omp"]).envs(variables.iter().copied()));
+        assert!(sandbox.path(folder).join("extensions").is_dir(), "{variables:?}");
+    }
+}
+
+#[test]
 fn project_scope_needs_a_project() {
     let sandbox = Sandbox::new();
     let error = sandbox.fail(&["setup", "claude-desktop", "--scope", "project"]);
