@@ -90,7 +90,8 @@ pub fn read_event(payload: &mut Value) -> Result<Option<Event>> {
         "SubagentStart" => EventKind::SubAgentStart,
         "UserPromptSubmit" => {
             let prompt = payload["prompt"].as_str().unwrap_or_default();
-            let is_from_host = prompt.starts_with("<task-notification>");
+            let is_from_host =
+                payload["source"] == "system" || prompt.starts_with("<task-notification>");
             EventKind::Prompt(if is_from_host { PromptOrigin::Host } else { PromptOrigin::User })
         }
         "PreToolUse" => EventKind::BeforeTool(ToolUse::take(payload)?),

@@ -37,6 +37,18 @@ fn a_reply_is_found_however_the_host_wraps_it() {
 }
 
 #[test]
+fn a_prompt_from_the_host_itself_keeps_the_count() {
+    let sandbox = gated(&["1"]);
+    let agent = Agent::new(&sandbox, "s");
+    agent.think(&mut sandbox.server(&[]), "One.");
+    let is_reset = |source| {
+        agent.context("UserPromptSubmit", json!({ "prompt": "Go on.", "source": source }));
+        agent.is_denied("Bash")
+    };
+    assert_eq!(["system", "user"].map(is_reset), [false, true]);
+}
+
+#[test]
 fn codex_keeps_our_arguments() {
     let sandbox = gated(&["1"]);
     assert_eq!(in_host(&sandbox, "codex").before(STEP, json!({ "thought": "One." })), json!({}));
