@@ -56,25 +56,27 @@ impl Launch {
         self.target().is_some_and(|(place, _)| place > 0)
     }
 
-    /// If this server is another sequential-thinking server, its dialect.
+    /// If this is a sequential-thinking server whose tools we answer, its dialect. The server's
+    /// name decides only where its command says nothing.
     pub fn rival_dialect(&self, server_name: &str) -> Option<Dialect> {
         let target = self.target().map(|(_, word)| word).unwrap_or_default();
         if stem(target) == "seqthink" {
             return None;
         }
-        // Of a script's path, only the end names the package.
-        let end: Vec<&str> = target.rsplit(['/', '\\']).take(3).collect();
-        let is_script = target.ends_with("js");
-        let package = letters(&if is_script { end.concat() } else { stem(target) });
-        [package, letters(server_name)].into_iter().find_map(|name| {
-            let is_sequential = name.contains("sequentialthinking");
-            match name {
-                name if name.contains("interleavedthinking") => Some(Dialect::Interleaved),
-                name if is_sequential && name.contains("zerodb") => Some(Dialect::Zerodb),
-                name if is_sequential && name.contains("kodegen") => Some(Dialect::Kodegen),
-                _ => is_sequential.then_some(Dialect::Reference),
-            }
-        })
+        // A script's package is named by the script, or by one of the two folders above it.
+        let depth = if target.ends_with("js") { 3 } else { 1 };
+        let packages = target.rsplit(['/', '\\']).take(depth).map(|it| letters(&stem(it)));
+        let name = packages.chain([letters(server_name)]).find(|name| {
+            name.contains("sequentialthinking") || name.contains("interleavedthinking")
+        })?;
+        match name.trim_end_matches("js").trim_start_matches("mcpserver") {
+            name if name.contains("interleaved") => Some(Dialect::Interleaved),
+            name if name.contains("zerodb") => Some(Dialect::Zerodb),
+            name if name.contains("kodegen") => Some(Dialect::Kodegen),
+            "sequentialthinking" | "serversequentialthinking" => Some(Dialect::Reference),
+            // Forks have tools of their own, which a replacement would take away.
+            _ => None,
+        }
     }
 
     /// The value of `--NAME`, which is empty for a switch.
@@ -186,6 +188,9 @@ mod tests {
             ("cmd /c npx.cmd -y @modelcontextprotocol/server-sequential-thinking", Some(Reference)),
             ("docker run --rm -i -e QUIET=1 mcp/sequentialthinking:latest", Some(Reference)),
             ("node /src/servers/src/sequentialthinking/dist/index.js", Some(Reference)),
+            ("mcp-server-sequential-thinking", Some(Reference)),
+            ("node /opt/mcp-sequentialthinking-tools/dist/index.js", None),
+            ("uvx mcp-sequential-thinking", None),
             ("/usr/bin/kodegen-sequential-thinking", Some(Kodegen)),
             ("pnpm dlx zerodb-sequential-thinking-mcp", Some(Zerodb)),
             ("bunx @jochenyang/interleaved-thinking", Some(Interleaved)),

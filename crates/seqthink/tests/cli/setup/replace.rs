@@ -156,3 +156,12 @@ fn the_hint_on_permissions_names_our_server() {
     let output = sandbox.run(&["setup", "claude-code", "--replace"]);
     assert!(output.contains("--allowedTools mcp__think."), "{output}");
 }
+
+#[test]
+fn a_fork_with_tools_of_its_own_is_left_alone() {
+    let fork = json!({ "command": "npx", "args": ["-y", "mcp-sequentialthinking-tools"] });
+    let sandbox = with_servers(json!({ "sequential-thinking": fork }));
+    sandbox.run(&["setup", "claude-code", "--replace"]);
+    assert_eq!(servers(&sandbox)["sequential-thinking"], fork);
+    assert_eq!(servers(&sandbox)["seqthink"]["command"], BINARY);
+}
