@@ -17,6 +17,7 @@ pub const HOST: Host = Host {
         forward_variables(entry);
         keep_pages_whole(entry);
     },
+    tool_allowlist_key: Some("enabled_tools"),
     protocol: Some(PROTOCOL),
     check_hooks: check_trust,
     ..Host::new("codex", "Codex", configure)

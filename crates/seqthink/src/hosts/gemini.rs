@@ -12,8 +12,11 @@ use super::description::{
     Subscription, ToolUse, event, path_variable,
 };
 
-pub const HOST: Host =
-    Host { protocol: Some(PROTOCOL), ..Host::new("gemini", "Gemini CLI", configure) };
+pub const HOST: Host = Host {
+    tool_allowlist_key: Some("includeTools"),
+    protocol: Some(PROTOCOL),
+    ..Host::new("gemini", "Gemini CLI", configure)
+};
 
 const EVENTS: &[Subscription] = &[
     Subscription::to("SessionStart"),

@@ -24,6 +24,8 @@ pub struct Host {
     pub entry_format: EntryFormat,
     /// Adds what the host needs in our server's entry besides the command.
     pub complete_entry: fn(&mut Map<String, Value>),
+    /// The key under which a server's entry may list the only tools that the model sees.
+    pub tool_allowlist_key: Option<&'static str>,
     /// `None` for a host with no hooks.
     pub protocol: Option<Protocol>,
     /// A further check for `doctor`, given a config that has our hooks and the user-wide config.
@@ -43,6 +45,7 @@ impl Host {
             configure,
             entry_format: EntryFormat::PLAIN,
             complete_entry: |_| {},
+            tool_allowlist_key: None,
             protocol: None,
             check_hooks: |_, _| Ok(None),
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use seqthink_core::dialect::Dialect;
+use seqthink_core::dialect::{Dialect, Tool};
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
 
@@ -168,6 +168,18 @@ fn advise_on(plan: &mut Plan, config: &HostConfig, server: &ServerEntry) {
     let name = &server.name;
     if entry::is_disabled(&server.entry) {
         plan.advise(format!("Turn the server {name:?} on in {}.", config.host.title));
+    }
+    if let Some(key) = config.host.tool_allowlist_key
+        && let Some(allowed) = server.entry[key].as_array()
+    {
+        let mut hidden = [Tool::Conclude, Tool::Resume, Tool::Search].map(Tool::name).to_vec();
+        hidden.retain(|tool| allowed.iter().all(|it| it != tool));
+        if !hidden.is_empty() {
+            let hidden = hidden.join(", ");
+            plan.advise(format!(
+                "Add to {key} of the server {name:?}, which hides them: {hidden}."
+            ));
+        }
     }
     if server.launch.sensitive_settings().any(|setting| setting == "store") {
         plan.advise(format!(

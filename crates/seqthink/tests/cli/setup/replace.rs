@@ -165,3 +165,18 @@ fn a_fork_with_tools_of_its_own_is_left_alone() {
     assert_eq!(servers(&sandbox)["sequential-thinking"], fork);
     assert_eq!(servers(&sandbox)["seqthink"]["command"], BINARY);
 }
+
+#[test]
+fn a_list_of_allowed_tools_is_kept_and_what_it_hides_is_named() {
+    let sandbox = Sandbox::new();
+    let allowed = json!(["sequentialthinking", "sequential_conclude"]);
+    let toml = format!("[mcp_servers.think]\ncommand = \"{REFERENCE}\"\nenabled_tools = {allowed}");
+    sandbox.write(CODEX_SERVERS, toml);
+    let entry = json!({ "command": REFERENCE, "includeTools": allowed });
+    sandbox.write(GEMINI, json!({ "mcpServers": { "think": entry } }).to_string());
+    for host in ["codex", "gemini"] {
+        let output = sandbox.run(&["setup", host, "--replace"]);
+        assert!(output.contains("hides them: sequential_resume, sequential_search."), "{output}");
+    }
+    assert_eq!(values(&sandbox, CODEX_SERVERS)["mcp_servers"]["think"]["enabled_tools"], allowed);
+}
