@@ -8,6 +8,7 @@ const JSON: &str = r#"// My settings
     "size": 1.50,
     "id": 123456789012345678901234567890,
     "name": "caf\u00e9",
+    "cut": ["\ud83d", "\uDE00\ud83d\ud83d\ude00", "\\ud83d"],
     "mcpServers": {
         /* the tracker */
         "tracker": { "command": "tracker", "args": [] }

@@ -20,6 +20,37 @@ const SYNTAX: ParseOptions = ParseOptions {
     allow_unary_plus_numbers: false,
 };
 
+/// U+FDD0 is reserved for a program's internal use, and so is free to mark a lone surrogate.
+const MARKER: &str = "\\uFDD0";
+
+/// JavaScript hosts write text that was cut inside a character as a lone `\ud83d`, which no Rust
+/// string can hold. This puts a marker in front of its digits. Gives `None` if there is nothing to
+/// hide, or if [`restore_surrogates`] would not give back the same text.
+pub fn hide_lone_surrogates(text: &str) -> Option<String> {
+    let unit =
+        |at: usize| u16::from_str_radix(text.get(at..)?.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let mut hidden = String::new();
+    let mut copied = 0;
+    for (at, _) in text.match_indices("\\u") {
+        let is_lone = match unit(at) {
+            Some(0xd800..0xdc00) => !matches!(unit(at + 6), Some(0xdc00..0xe000)),
+            Some(0xdc00..0xe000) => {
+                !matches!(at.checked_sub(6).and_then(unit), Some(0xd800..0xdc00))
+            }
+            _ => false,
+        };
+        if is_lone {
+            hidden.extend([&text[copied..at], MARKER]);
+            copied = at + 2;
+        }
+    }
+    (copied > 0).then(|| hidden + &text[copied..]).filter(|it| restore_surrogates(it) == text)
+}
+
+pub fn restore_surrogates(text: &str) -> String {
+    text.replace(MARKER, "\\u").replace('\u{fdd0}', "\\u")
+}
+
 pub fn values(text: &str) -> Result<Table, SyntaxError> {
     let root = CstRootNode::parse(text, &SYNTAX)
         .map_err(|error| SyntaxError(error.range().start, error.kind().to_string()))?;

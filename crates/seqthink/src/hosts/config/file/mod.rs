@@ -18,6 +18,8 @@ pub struct ConfigFile {
     pub values: Table,
     file: PathBuf,
     text: String,
+    /// Whether `text` has markers in place of lone surrogates.
+    has_markers: bool,
 }
 
 /// A syntax error, by its byte offset. The text there is never quoted, as it may be a key.
@@ -33,12 +35,14 @@ impl ConfigFile {
         let name = file.display();
         let text =
             String::from_utf8(content).map_err(|_| anyhow!("{name} is not saved as UTF-8"))?;
+        let marked = if is_toml(file) { None } else { json::hide_lone_surrogates(&text) };
+        let (has_markers, text) = (marked.is_some(), marked.unwrap_or(text));
         let values = if is_toml(file) { toml::values(&text) } else { json::values(&text) };
         let values = values.map_err(|SyntaxError(offset, cause)| {
             let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
             anyhow!("cannot parse {name}, line {line}: {}", cause.trim())
         })?;
-        Ok(Self { values, file: file.to_owned(), text })
+        Ok(Self { values, file: file.to_owned(), text, has_markers })
     }
 
     pub fn table(&self, keys: &[impl AsRef<str>]) -> Result<Option<&Table>> {
@@ -81,7 +85,7 @@ impl ConfigFile {
         let is_faithful =
             Self::parse(&self.file, text.clone().into()).is_ok_and(|it| it.values == self.values);
         ensure!(is_faithful, "cannot edit {} without changing more of it", self.file.display());
-        Ok(text)
+        Ok(if self.has_markers { json::restore_surrogates(&text) } else { text })
     }
 }
 
