@@ -2,6 +2,7 @@
 //!
 //! It is a library only so that `seqthink-fuzz` can link it.
 
+pub mod app;
 mod commands;
 pub mod hosts;
 mod http;

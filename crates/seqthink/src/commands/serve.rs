@@ -10,9 +10,9 @@ use seqthink_store::Location;
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 
+use crate::app::queue::Service;
 use crate::http::{self, Access, Endpoint, Grant, Names, Tokens};
 use crate::mcp::Toolbox;
-use crate::service::Service;
 use crate::settings::Settings;
 
 /// Inside the ten seconds that container engines wait before they kill.

@@ -23,8 +23,8 @@ use super::log::RequestLog;
 use super::refusal::Refusal;
 use super::session::{Admitted, HttpSession, SessionId};
 use super::{Access, Names};
+use crate::app::queue::Service;
 use crate::mcp::{Server, Toolbox, wire};
-use crate::service::Service;
 
 /// A store that has gone silent must end in an error before the client's own timeout does.
 const LOOKUP_TIME: Duration = Duration::from_secs(10);

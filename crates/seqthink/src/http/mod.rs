@@ -2,18 +2,17 @@
 //! any replica can take it.
 
 mod access;
+mod allowlist;
 mod body;
 mod endpoint;
 mod listener;
 pub mod log;
-mod names;
 mod refusal;
 pub mod secret;
 mod session;
-mod tokens;
 
 pub use self::access::{Access, Grant};
+pub use self::allowlist::{Names, host_name, origin};
 pub use self::endpoint::Endpoint;
 pub use self::listener::{serve, stop_signal};
-pub use self::names::{Names, host_name, origin};
-pub use self::tokens::Tokens;
+pub use crate::app::tokens::Tokens;

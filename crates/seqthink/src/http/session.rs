@@ -13,8 +13,8 @@ use uuid::Uuid;
 
 use super::Grant;
 use super::refusal::Refusal;
+use crate::app::queue::Service;
 use crate::mcp::{self, Session, Ticket, Toolbox};
-use crate::service::Service;
 
 /// Holds all that `initialize` told us, so that every replica knows every session. It grants
 /// nothing, and so needs no signature.

@@ -12,7 +12,7 @@ use seqthink_store::Location;
 use tokio::sync::Mutex;
 
 use super::{Session, Ticket, Toolbox, client_name, step_log};
-use crate::service::Service;
+use crate::app::queue::Service;
 use crate::settings::Settings;
 
 const ROOTS_WAIT: Duration = Duration::from_secs(2);

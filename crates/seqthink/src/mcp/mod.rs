@@ -24,7 +24,7 @@ pub use self::server::Server;
 pub use self::stdio::StdioTransport;
 pub use self::tools::Toolbox;
 pub use self::volatile::VolatileWarning;
-use crate::service::Service;
+use crate::app::queue::Service;
 
 pub trait Session: Send + Sync + 'static {
     /// Who sent a request and what they may reach, or why that cannot be told.

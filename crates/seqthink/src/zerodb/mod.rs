@@ -4,7 +4,6 @@
 //! artifact is saved before it is read.
 
 mod api;
-mod courier;
 mod credentials;
 mod document;
 mod keep;
@@ -12,6 +11,7 @@ mod lock;
 mod provision;
 mod report;
 mod upload;
+mod workers;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,12 +26,12 @@ use seqthink_store::Location;
 use serde_json::Value;
 
 use self::api::Fault;
-use self::courier::Couriers;
 use self::credentials::Source;
 use self::keep::Fetched;
 pub use self::report::report;
 use self::upload::Home;
-use crate::service::Service;
+use self::workers::Couriers;
+use crate::app::queue::Service;
 use crate::settings::Settings;
 use crate::system;
 

@@ -14,7 +14,7 @@ use super::api::{self, Fault, Plan};
 use super::credentials::Source;
 use super::document::Writer;
 use super::lock;
-use crate::service::Service;
+use crate::app::queue::Service;
 use crate::system;
 
 const DOCUMENT_MEGABYTES: usize = 16;
