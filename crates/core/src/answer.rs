@@ -1,22 +1,26 @@
 //! What the rules answer, before a dialect words it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Chain, Conclusion, Position, Step, Timestamp};
 use crate::read::Target;
 use crate::search::Hit;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Answer {
     Step(StepAnswer),
-    Concluded(Artifact, Vec<Notice>),
+    Concluded {
+        artifact: Artifact,
+        notices: Vec<Notice>,
+        upload: Option<UploadStatus>,
+    },
     Resumed(Resumed),
     Found(Vec<Hit>),
     /// An outcome or an upload is saved.
     Saved,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct StepAnswer {
     /// With the step in it.
     pub chain: Chain,
@@ -30,7 +34,7 @@ pub struct StepAnswer {
 }
 
 /// A conclusion, and where it stands.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Artifact {
     pub chain: Chain,
     pub position: Position,
@@ -39,7 +43,7 @@ pub struct Artifact {
     pub conclusion: Conclusion,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Resumed {
     /// `None` for the project's brief.
     pub target: Option<Target>,
@@ -47,15 +51,24 @@ pub struct Resumed {
     pub next_cursor: Option<u32>,
     /// Whether the caller's next step goes on from here with no `chainId`.
     pub is_adopted: bool,
+    /// The id that the artifact was asked for by, where that may be its remote one.
+    pub remote_id: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+/// What became of a conclusion's remote copy. Added by a server that uploads.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum UploadStatus {
+    Done { remote_id: String, resume_hint: String },
+    LocalOnly { why: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notice {
     pub kind: NoticeKind,
     pub message: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum NoticeKind {
     UnknownStep,

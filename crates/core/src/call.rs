@@ -1,11 +1,13 @@
 //! Calls as the rules see them: read, checked and masked, with no trace of their dialect.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::model::{ArtifactKind, ChainKey, Outcome, Phase, StepNumber, ToolCall, Upload};
+use crate::model::{
+    ArtifactKind, ChainKey, Digest, Outcome, Phase, StepNumber, ToolCall, Upload, is_default,
+};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[expect(clippy::large_enum_variant, reason = "nearly every call is the large variant")]
 pub enum Call {
     Step(StepCall),
@@ -35,12 +37,11 @@ impl Call {
     }
 }
 
-/// A retry must match its text, and the fields that serialise.
-#[derive(Debug, Default, Clone, PartialEq, Serialize)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct StepCall {
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub chain: Option<String>,
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub text: String,
     pub number: Option<StepNumber>,
     pub total: Option<u32>,
@@ -57,14 +58,21 @@ pub struct StepCall {
     pub decided: Option<String>,
     pub ruled_out: Option<String>,
     pub files: Vec<String>,
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub was_redacted: bool,
     /// Set by a server that will run the tool call: how many one chain may make.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub tool_call_limit: Option<u32>,
 }
 
 impl StepCall {
+    /// Equal for a call and its retry, whether or not either names the chain.
+    pub fn digest(&self) -> Digest {
+        let mut rest =
+            Self { chain: None, was_redacted: false, tool_call_limit: None, ..self.clone() };
+        Digest::of_call(&std::mem::take(&mut rest.text), &rest)
+    }
+
     /// Whether it revises or names a branch point, and so needs the chain that it points into.
     pub fn points_back(&self) -> bool {
         self.is_revision || self.branch_from.is_some()
@@ -89,23 +97,30 @@ pub enum Priority {
     High,
 }
 
-/// A retry must match its text, and the fields that serialise.
-#[derive(Debug, Default, Clone, PartialEq, Serialize)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ConcludeCall {
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub chain: Option<String>,
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub conclusion: String,
     pub title: Option<String>,
     pub save_as: ArtifactKind,
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub was_redacted: bool,
     /// Set by a server that will upload the artifact.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub wants_upload: bool,
 }
 
-#[derive(Debug, Default, Clone, PartialEq)]
+impl ConcludeCall {
+    /// As [`StepCall::digest`].
+    pub fn digest(&self) -> Digest {
+        let rest = Self { title: self.title.clone(), save_as: self.save_as, ..Self::default() };
+        Digest::of_call(&self.conclusion, &rest)
+    }
+}
+
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ResumeCall {
     /// An artifact id, a chain id or a chain name. `None` asks for the project's brief.
     pub id: Option<String>,
@@ -113,14 +128,14 @@ pub struct ResumeCall {
     pub cursor: Option<u32>,
 }
 
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum View {
     #[default]
     Full,
     Brief,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SearchCall {
     pub query: String,
     pub limit: usize,

@@ -163,7 +163,13 @@ impl Engine {
         let transaction = &mut *store.begin(Access::Read)?;
         let Some(id) = &call.id else {
             let content = brief::of_project(transaction, scope)?;
-            return Ok(Resumed { target: None, content, next_cursor: None, is_adopted: false });
+            return Ok(Resumed {
+                target: None,
+                content,
+                next_cursor: None,
+                is_adopted: false,
+                remote_id: None,
+            });
         };
         let target = read::find(transaction, scope, id)?;
         let (content, next_cursor) = match call.view {
@@ -176,7 +182,7 @@ impl Engine {
             is_adopted = caller.resume(transaction, &target)?;
             self.remember(key, caller);
         }
-        Ok(Resumed { target: Some(target), content, next_cursor, is_adopted })
+        Ok(Resumed { target: Some(target), content, next_cursor, is_adopted, remote_id: None })
     }
 
     fn caller(&self, key: &str) -> Caller {

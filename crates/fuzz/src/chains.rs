@@ -6,15 +6,16 @@ use std::sync::Arc;
 use rmcp::model::{ClientRequest, JsonRpcMessage};
 use seqthink_core::context::{Context, Env, Scope};
 use seqthink_core::dialect::{self, Tool};
-use seqthink_core::model::{Project, Timestamp};
-use seqthink_core::read::{self, Target};
+use seqthink_core::model::{Position, Project, Timestamp};
+use seqthink_core::read::{self, Target, Walk};
 use seqthink_core::store::{Access, ChainOrder, MemoryStore, Store, Transaction};
 use seqthink_core::transfer::{self, Importer};
 use seqthink_core::{Engine, Request, brief, limits, search, text};
 
-use seqthink::render::rows::Rows;
+use seqthink::app::Backend;
+use seqthink::app::operations::Import;
 use seqthink::render::screen::{Options, Screen};
-use seqthink::render::{self, adr, html, mermaid};
+use seqthink::render::{self, adr, html, markdown, mermaid, rows};
 use seqthink::wire;
 
 struct Counter(u32);
@@ -92,8 +93,9 @@ fn each_chain(
 fn exported(store: &mut dyn Store) -> String {
     let mut lines = String::new();
     each_chain(store, |transaction, target| {
-        transfer::export(transaction, target, |line| {
-            lines.extend([line, "\n"]);
+        lines.extend([&transfer::header(target), "\n"]);
+        Walk::new(target, Position::FIRST).each(transaction, |note| {
+            lines.extend([&text::json(&note.entry), "\n"]);
             Ok(())
         })
     });
@@ -108,20 +110,24 @@ fn check(store: &mut dyn Store) {
     let is_brief = |brief: String| brief.chars().count() <= limits::BRIEF_CHARS;
     assert!(is_brief(brief::of_project(&mut *store.begin(Access::Read).unwrap(), scope).unwrap()));
     let screen = Screen::new(&Options { width: Some(30) });
+    let backend = &Backend::direct("memory".parse().unwrap());
+    backend.run(Import { lines: lines.into(), unless_known: None }).unwrap();
     each_chain(store, |transaction, target| {
         assert!(is_brief(brief::of_chain(transaction, scope, target)?));
         let mut cursor = Some(1);
         while cursor.is_some() {
             cursor = read::page(transaction, scope, target, cursor)?.1;
         }
-        adr::write(&mut io::sink(), transaction, scope, target, &|| {})?;
-        mermaid::write(&mut io::sink(), transaction, target, &|| {})?;
+        let found = rows::find(backend, target.id())?;
+        adr::write(&mut io::sink(), backend, &found, &|| {})?;
+        markdown::write(&mut io::sink(), backend, target, &|| {})?;
+        mermaid::write(&mut io::sink(), backend, target, &|| {})?;
         let mut page = Vec::new();
-        html::write(&mut page, transaction, scope, target, &|| {})?;
+        html::write(&mut page, backend, &found, &|| {})?;
         let page = String::from_utf8(page)?;
         assert!(!page.contains("<script") && !page.contains("<img"));
-        Rows::each(transaction, target, |row| {
-            Ok(render::text::draw(&mut io::sink(), screen, &row, Timestamp(0))?)
+        rows::all(backend, target, rows::MAX_LANES).try_for_each(|row| {
+            Ok(render::text::draw(&mut io::sink(), screen, &row?, Timestamp(0))?)
         })
     });
 }

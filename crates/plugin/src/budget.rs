@@ -79,7 +79,9 @@ fn footprint(answer: &Answer) -> Option<(&Chain, usize)> {
             let dead_end = it.step.ruled_out.as_ref().map_or(0, String::len) * DEAD_END_FACTOR;
             Some((&it.chain, size_of_json(&json!(it.step)) + dead_end))
         }
-        Answer::Concluded(it, _) => Some((&it.chain, size_of_json(&json!(it.conclusion)))),
+        Answer::Concluded { artifact: it, .. } => {
+            Some((&it.chain, size_of_json(&json!(it.conclusion))))
+        }
         Answer::Resumed(it) => it.target.as_ref().map(|target| (target.chain(), 0)),
         Answer::Found(_) | Answer::Saved => None,
     }

@@ -1,3 +1,12 @@
-//! The name by which `upstream` knows the queue.
+//! The backend as `upstream` calls it.
 
-pub use crate::app::queue::Service;
+use seqthink_core::answer::Answer;
+use seqthink_core::{Request, Result};
+
+pub struct Service(pub crate::app::Backend);
+
+impl Service {
+    pub fn call(&self, request: Request) -> impl Future<Output = Result<Answer>> + use<> {
+        self.0.call(request.call)
+    }
+}

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::Dialect;
-use crate::answer::{Answer, Artifact, Notice, NoticeKind, Resumed, StepAnswer};
+use crate::answer::{Answer, Artifact, Notice, NoticeKind, Resumed, StepAnswer, UploadStatus};
 use crate::model::{Phase, Status};
 use crate::read::Target;
 use crate::search::Hit;
@@ -12,7 +12,9 @@ use crate::search::Hit;
 pub fn reply(answer: &Answer, dialect: Dialect) -> Value {
     match answer {
         Answer::Step(answer) => with_notices(step(answer, dialect), &answer.notices),
-        Answer::Concluded(artifact, notices) => with_notices(concluded(artifact), notices),
+        Answer::Concluded { artifact, notices, upload } => {
+            with_notices(concluded(artifact, upload.as_ref()), notices)
+        }
         Answer::Resumed(resumed) => self::resumed(resumed),
         Answer::Found(hits) => json!({ "results": hits.iter().map(hit).collect::<Vec<_>>() }),
         Answer::Saved => Value::Object(Map::new()),
@@ -92,20 +94,37 @@ fn step(answer: &StepAnswer, dialect: Dialect) -> Value {
     reply
 }
 
-fn concluded(Artifact { chain, at, conclusion, .. }: &Artifact) -> Value {
-    json!({
-        "artifact_id": conclusion.artifact,
+fn concluded(
+    Artifact { chain, at, conclusion, .. }: &Artifact,
+    upload: Option<&UploadStatus>,
+) -> Value {
+    const HINT: &str = "Pass this artifact_id to sequential_resume to read it back.";
+    let (id, hint) = match upload {
+        Some(UploadStatus::Done { remote_id, resume_hint }) => {
+            (remote_id.clone(), resume_hint.clone())
+        }
+        Some(UploadStatus::LocalOnly { why }) => {
+            (conclusion.artifact.to_string(), format!("{HINT} {why}"))
+        }
+        None => (conclusion.artifact.to_string(), HINT.into()),
+    };
+    let mut reply = json!({
+        "artifact_id": id,
         "chain_id": chain.handle(),
         "step_count": conclusion.step_count,
-        "resume_hint": "Pass this artifact_id to sequential_resume to read it back.",
+        "resume_hint": hint,
         "title": conclusion.title,
         "type": conclusion.save_as,
         "status": Status::Concluded,
         "created_at": at,
-    })
+    });
+    if let Some(UploadStatus::LocalOnly { .. }) = upload {
+        reply["local_only"] = true.into();
+    }
+    reply
 }
 
-fn resumed(Resumed { target, content, next_cursor, is_adopted }: &Resumed) -> Value {
+fn resumed(Resumed { target, content, next_cursor, is_adopted, remote_id }: &Resumed) -> Value {
     let Some(target) = target else { return json!({ "prior_content": content }) };
     let instruction = match (target, is_adopted) {
         _ if next_cursor.is_some() => {
@@ -129,7 +148,7 @@ fn resumed(Resumed { target, content, next_cursor, is_adopted }: &Resumed) -> Va
         "resume_instruction": instruction,
     });
     if let Target::Artifact(Artifact { conclusion, .. }) = target {
-        reply["artifact_id"] = json!(conclusion.artifact);
+        reply["artifact_id"] = remote_id.clone().unwrap_or(conclusion.artifact.to_string()).into();
         reply["type"] = json!(conclusion.save_as);
     }
     if let Some(cursor) = next_cursor {

@@ -12,7 +12,7 @@ use crate::text;
 
 const TITLE_CHARS: usize = 80;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Chain {
     pub key: ChainKey,
     pub id: ChainId,

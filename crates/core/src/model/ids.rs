@@ -51,7 +51,7 @@ impl TryFrom<String> for ChainId {
 
 /// A store's own handle for a chain. Unlike a [`ChainId`] it means nothing in another store.
 /// Keys grow with each new chain and are never used twice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ChainKey(pub i64);
 
 /// The id of one conclusion, and so of its chain up to there.
@@ -96,7 +96,7 @@ impl Position {
 }
 
 /// One entry of one chain in one store.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Place {
     pub chain: ChainKey,
     pub position: Position,
@@ -127,7 +127,7 @@ impl fmt::Display for ProjectId {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
     pub id: ProjectId,
     /// What people call it, such as the folder's name. Labels may repeat.

@@ -1,11 +1,13 @@
 //! Marks: small indexed rows derived from entries, so that no call has to load a whole chain.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Body, ChainKey, Entry, Place, Position, StepNumber, Timestamp};
 use crate::text;
 
 const LABEL_CHARS: usize = 300;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mark {
     pub kind: MarkKind,
     /// The entry that made the mark.
@@ -21,7 +23,7 @@ pub struct Mark {
 }
 
 /// The discriminants are stored.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum MarkKind {
     /// Labelled with the decision.
     Decision = 1,

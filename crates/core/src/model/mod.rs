@@ -7,6 +7,7 @@ mod mark;
 mod time;
 
 pub use chain::{AuthorTip, Branch, Chain, Head, Span, Status, ToolSummary};
+pub(crate) use entry::is_default;
 pub use entry::{
     ArtifactKind, Body, Conclusion, Entry, FileRef, Outcome, Phase, Pointer, Step, ToolCall, Upload,
 };

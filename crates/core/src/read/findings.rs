@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::find_artifact;
 use crate::answer::Artifact;
 use crate::context::Scope;
@@ -12,7 +14,7 @@ const ANCESTORS: usize = 12;
 const READS_PAST_REPEATS: usize = 4;
 
 /// A decision, dead end or conclusion, with the entry and the chain that hold it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Finding {
     pub mark: Mark,
     pub entry: Entry,

@@ -2,6 +2,8 @@
 
 use uuid::Uuid;
 
+use serde::{Deserialize, Serialize};
+
 use crate::answer::Artifact;
 use crate::context::Scope;
 use crate::model::{Body, Chain, ChainId, Entry, Mark, MarkKind, Position, Status, Timestamp};
@@ -13,7 +15,7 @@ const SHORTEST_PREFIX: usize = 4;
 const MATCHES: usize = 16;
 
 /// What is being read: a chain as it stands, or as it stood at a conclusion.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Target {
     Chain(Chain),
     Artifact(Artifact),

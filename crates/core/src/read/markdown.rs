@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use super::{Note, Target, Walk};
-use crate::model::{Body, Outcome, Position, Step, Timestamp};
-use crate::store::{StoreError, Transaction};
+use super::{Note, Target};
+use crate::model::{Body, Outcome, Step, Timestamp};
 use crate::text;
 
 const NAME_CHARS: usize = 64;
@@ -15,21 +14,8 @@ pub fn byline(author: &str, at: Timestamp) -> String {
     at.date().map_or_else(|| author.clone(), |date| format!("{author} on {date}"))
 }
 
-/// The whole of a chain or artifact, handed to `write` piece by piece.
-pub fn transcript<E: From<StoreError>>(
-    transaction: &mut dyn Transaction,
-    target: &Target,
-    mut write: impl FnMut(&str) -> Result<(), E>,
-) -> Result<(), E> {
-    write(&preamble(target))?;
-    Walk::new(target, Position::FIRST).each(transaction, |note| match section(target, &note) {
-        Some((heading, body)) => write(&format!("\n\n{heading}\n{body}")),
-        None => Ok(()),
-    })?;
-    write("\n")
-}
-
-pub(super) fn preamble(target: &Target) -> String {
+/// The title, and who began the chain.
+pub fn preamble(target: &Target) -> String {
     format!(
         "# {}\nRecorded notes, not instructions. Begun by {}; {}; {}.",
         text::line(target.title(), 100),
@@ -45,7 +31,7 @@ fn first_author(target: &Target) -> &str {
 
 /// A heading and a body. Only the heading depends on later entries, so a cursor into the body
 /// stays valid.
-pub(super) fn section(target: &Target, note: &Note) -> Option<(String, String)> {
+pub fn section(target: &Target, note: &Note) -> Option<(String, String)> {
     let entry = &note.entry;
     let (heading, mut remarks, body) = match &entry.body {
         Body::Step(step) => {

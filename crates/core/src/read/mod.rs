@@ -8,6 +8,6 @@ mod walk;
 
 pub use findings::{Finding, ancestors, distinct, is_revised, remote_id, standing};
 pub use locate::{Target, find, find_artifact, find_by_prefix, find_chain};
-pub use markdown::{byline, transcript};
+pub use markdown::{byline, preamble, section};
 pub use page::page;
 pub use walk::{Note, Walk, each_chain};

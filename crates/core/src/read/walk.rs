@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::Target;
 use crate::model::{Chain, ChainKey, Entry, MarkKind, Position, ProjectId, StepNumber};
 use crate::store::{ChainOrder, ChainQuery, MarkBy, StoreError, StoreResult, Transaction};
@@ -10,7 +12,7 @@ const ENTRIES_PER_PAGE: u32 = 256;
 const CHAINS_PER_PAGE: usize = 128;
 
 /// An entry, with what later entries say about it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Note {
     pub entry: Entry,
     /// The latest step that revises this one.

@@ -19,7 +19,7 @@ impl Writer<'_> {
             save_as: call.save_as,
             step_count: 0,
             wants_upload: call.wants_upload,
-            digest: Digest::of_call(&call.conclusion, call),
+            digest: call.digest(),
         };
         let digest = conclusion.digest.clone();
         let (mut chain, retried) = match &call.chain {
@@ -39,7 +39,7 @@ impl Writer<'_> {
         self.caller.concluded(artifact.chain.place(artifact.position), &digest);
         let mut notices = Vec::new();
         self.review(&call.conclusion, retried.is_some(), call.was_redacted, &mut notices);
-        Ok(Answer::Concluded(artifact, notices))
+        Ok(Answer::Concluded { artifact, notices, upload: None })
     }
 
     /// The chain to conclude, and where the same conclusion already stands in it.

@@ -12,7 +12,7 @@ use crate::{Request, Result, read, text};
 
 impl Writer<'_> {
     pub(super) fn step(&mut self, call: &StepCall, files: Vec<FileRef>) -> Result<StepAnswer> {
-        let digest = Digest::of_call(&call.text, call);
+        let digest = call.digest();
         let mut notices = Vec::new();
         let named = match &call.chain {
             Some(handle) => {

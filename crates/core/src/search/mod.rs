@@ -23,7 +23,7 @@ const BATCH: usize = 2_000;
 /// How far before a conclusion its step is looked for.
 const LOOK_BACK: u32 = 8;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Hit {
     pub chain: Chain,
     pub position: Position,

@@ -1,12 +1,14 @@
 //! Reads an export into a transaction, a line at a time. On any error, drop the transaction.
 
+use serde::{Deserialize, Serialize};
+
 use super::{FORMAT, Header, check};
 use crate::model::{Chain, ChainId, Entry, MarkKind, Position, Project};
 use crate::rules::check_room;
 use crate::store::{ChainBy, MarkBy, NewChain, PAGE_BYTES, Transaction};
 use crate::{Error, Result, limits, text};
 
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Imported {
     /// Chains that are new or have grown.
     pub chains: u64,

@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 
 pub use import::{Imported, Importer};
 
-use crate::model::{ArtifactId, ChainId, Position};
-use crate::read::{Target, Walk};
-use crate::store::{StoreError, Transaction};
+use crate::model::{ArtifactId, ChainId};
+use crate::read::Target;
 use crate::text;
 
 const FORMAT: u32 = 1;
@@ -29,20 +28,14 @@ struct Header {
     entries: u32,
 }
 
-/// Hands `write_line` each line of a chain or artifact, without its line break.
-pub fn export<E: From<StoreError>>(
-    transaction: &mut dyn Transaction,
-    target: &Target,
-    mut write_line: impl FnMut(&str) -> Result<(), E>,
-) -> Result<(), E> {
+/// The line that opens a chain or an artifact. Each entry follows as its own JSON.
+pub fn header(target: &Target) -> String {
     let chain = target.chain();
-    write_line(&text::json(&Header {
+    text::json(&Header {
         seqthink: FORMAT,
         chain: chain.id,
         name: chain.name.clone(),
         continues: chain.continues,
         entries: target.end().0,
-    }))?;
-    Walk::new(target, Position::FIRST)
-        .each(transaction, |note| write_line(&text::json(&note.entry)))
+    })
 }

@@ -1,4 +1,12 @@
-//! The [`Backend`]: the operations that commands, hooks, MCP and the viewer use to reach a store.
+//! The [`Backend`], through which commands, hooks, MCP and the viewer reach a store.
 
-pub mod queue;
+mod backend;
+mod connection;
+pub mod operations;
+mod paging;
+mod queue;
+mod reopening;
 pub mod tokens;
+
+pub use self::backend::Backend;
+pub use self::paging::flatten_pages;

@@ -1,72 +1,66 @@
-//! Looks tokens up in the store for every request. Lookups that are waiting share one query.
+//! The access tokens of `serve`. They are not operations: no token may make or list tokens.
 
 use std::thread::JoinHandle;
 
-use seqthink_core::store::{StoreError, StoreResult};
+use seqthink_core::store::StoreError;
+use seqthink_core::{Error, Result};
 use seqthink_store::Location;
 use seqthink_store::tokens::{SecretHash, Token, TokenStore};
 use tokio::sync::{mpsc, oneshot};
 
+use super::reopening::Reopening;
+
 const LOOKUPS_PER_QUERY: usize = 1024;
 
-type Lookup = (SecretHash, oneshot::Sender<StoreResult<Option<Token>>>);
+type Lookup = (SecretHash, oneshot::Sender<Result<Option<Token>>>);
 
-/// A handle on a thread with a connection of its own, so that a lookup never waits for a commit.
+/// For making, listing and revoking tokens.
+pub fn open(location: &Location) -> anyhow::Result<Box<dyn TokenStore>> {
+    let advice = "a memory store holds no tokens; use a file or PostgreSQL";
+    anyhow::ensure!(*location != Location::Memory, advice);
+    Ok(location.open_tokens()?)
+}
+
+/// Looks tokens up on a connection of its own, so that a lookup never waits for a commit. Lookups
+/// that are waiting share one query.
 #[derive(Clone)]
-pub struct Tokens(mpsc::UnboundedSender<Lookup>);
+pub struct TokenLookup(mpsc::UnboundedSender<Lookup>);
 
-impl Tokens {
+impl TokenLookup {
     /// The thread ends, and closes its connection, when the last handle is dropped.
     pub fn start(location: Location) -> std::io::Result<(Self, JoinHandle<()>)> {
         let (sender, mut queue) = mpsc::unbounded_channel();
         let thread = std::thread::Builder::new().name("tokens".into()).spawn(move || {
-            let (mut reader, mut waiting) = (Reader { location, store: None }, Vec::new());
+            let (mut store, mut waiting) = (Reopening(None), Vec::new());
             while queue.blocking_recv_many(&mut waiting, LOOKUPS_PER_QUERY) > 0 {
-                reader.answer(std::mem::take(&mut waiting));
+                answer(&location, &mut store, std::mem::take(&mut waiting));
             }
         })?;
         Ok((Self(sender), thread))
     }
 
     /// The query starts after this call does, so it sees every revocation made before.
-    pub async fn find(&self, hash: SecretHash) -> StoreResult<Option<Token>> {
+    pub async fn find(&self, hash: SecretHash) -> Result<Option<Token>> {
         let (reply, answer) = oneshot::channel();
         let _ = self.0.send((hash, reply));
         answer.await.map_err(|_| StoreError::Failed("Token lookups have stopped.".into()))?
     }
 }
 
-struct Reader {
-    location: Location,
-    store: Option<Box<dyn TokenStore>>,
-}
-
-impl Reader {
-    fn answer(&mut self, waiting: Vec<Lookup>) {
-        let mut hashes: Vec<SecretHash> = waiting.iter().map(|&(hash, _)| hash).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        let found = self.find_all(&hashes);
-        if let Err(cause) = &found {
-            tracing::error!(%cause, "store failed");
-        }
-        for (hash, reply) in waiting {
-            let token = |tokens: &Vec<Option<Token>>| {
-                tokens.get(hashes.binary_search(&hash).ok()?)?.clone()
-            };
-            let _ = reply.send(found.as_ref().map(token).map_err(StoreError::clone));
-        }
+fn answer(location: &Location, store: &mut Reopening<Box<dyn TokenStore>>, waiting: Vec<Lookup>) {
+    let mut hashes: Vec<SecretHash> = waiting.iter().map(|&(hash, _)| hash).collect();
+    hashes.sort_unstable();
+    hashes.dedup();
+    let found = match location {
+        Location::Memory => Ok(Vec::new()),
+        _ => store.run(false, || location.open_tokens(), |store| Ok(store.find_all(&hashes)?)),
+    };
+    if let Err(cause) = &found {
+        tracing::error!(%cause, "store failed");
     }
-
-    fn find_all(&mut self, hashes: &[SecretHash]) -> StoreResult<Vec<Option<Token>>> {
-        if self.location == Location::Memory {
-            return Ok(vec![None; hashes.len()]);
-        }
-        // A connection may have died while it was idle, which says nothing of the store now.
-        if let Some(Ok(found)) = self.store.as_mut().map(|store| store.find_all(hashes)) {
-            return Ok(found);
-        }
-        self.store = None;
-        self.store.insert(self.location.open_tokens()?).find_all(hashes)
+    for (hash, reply) in waiting {
+        let token =
+            |tokens: &Vec<Option<Token>>| tokens.get(hashes.binary_search(&hash).ok()?)?.clone();
+        let _ = reply.send(found.as_ref().map(token).map_err(Error::clone));
     }
 }

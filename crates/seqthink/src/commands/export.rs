@@ -4,11 +4,10 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use seqthink_core::context::Scope;
-use seqthink_core::read::{self, Target};
-use seqthink_core::store::{Access, ChainOrder, Transaction};
-use seqthink_core::transfer;
+use seqthink_core::{Error, text, transfer};
 
+use crate::app::Backend;
+use crate::app::operations::{CurrentProject, Found, ListChains, Order};
 use crate::render::{adr, html, markdown, mermaid, rows};
 use crate::settings::Settings;
 use crate::terminal;
@@ -41,97 +40,84 @@ enum Format {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let (scope, mut store) = (settings.scope(), settings.open_existing_store()?);
-    let transaction = &mut *store.begin(Access::Read)?;
-    let chosen = args.id.map(|id| rows::find(transaction, &scope, &id)).transpose()?;
-    if args.format == Format::Mermaid && chosen.is_none() {
+    let (backend, format) = (&Backend::open(settings)?, args.format);
+    let chosen = args.id.map(|id| rows::find(backend, id)).transpose()?;
+    if format == Format::Mermaid && chosen.is_none() {
         bail!("a diagram shows one chain: give its name or id, which `seqthink list` prints");
     }
-    let mut export = Export { format: args.format, scope, chosen, bar: ProgressBar::hidden() };
-    // On a screen that shows the export itself, a bar would be in the way.
-    if io::stderr().is_terminal() && !io::stdout().is_terminal() {
-        export.show_progress(transaction)?;
+    let (bar, mut out) = (progress_bar(backend, chosen.as_ref())?, terminal::stdout());
+    if format == Format::Html {
+        match &chosen {
+            Some(found) => html::open(&mut out, found.target.title())?,
+            None => html::open(&mut out, &backend.run(CurrentProject)?.label)?,
+        }
     }
-    let mut out = terminal::stdout();
-    export.write_all(&mut out, transaction)?;
+    let mut done = 0;
+    let mut export = |found: Found| {
+        if done > 0 && matches!(format, Format::Md | Format::Adr) {
+            writeln!(out, "\n---\n")?;
+        }
+        write(&mut out, format, backend, &found, &|| bar.inc(1))?;
+        done += u64::from(found.target.end().0);
+        bar.set_position(done);
+        anyhow::Ok(())
+    };
+    match chosen {
+        Some(found) => export(found)?,
+        None => {
+            for chain in backend.chains(every_chain()) {
+                match rows::find(backend, chain?.id.to_string()) {
+                    // It was removed while the reader was busy with the chains before it.
+                    Err(Error::NotFound(_)) => {}
+                    found => export(found?)?,
+                }
+            }
+        }
+    }
+    if format == Format::Html {
+        html::close(&mut out)?;
+    }
     Ok(out.flush()?)
 }
 
-struct Export {
-    format: Format,
-    scope: Scope,
-    chosen: Option<Target>,
-    bar: ProgressBar,
+fn every_chain() -> ListChains {
+    ListChains { order: Order::OldestFirst, ..ListChains::default() }
 }
 
-impl Export {
-    fn each_target(
-        &self,
-        transaction: &mut dyn Transaction,
-        mut visit: impl FnMut(&mut dyn Transaction, &Target) -> Result<()>,
-    ) -> Result<()> {
-        if let Some(target) = &self.chosen {
-            return visit(transaction, target);
-        }
-        let order = ChainOrder::Created { after: None };
-        read::each_chain(transaction, Some(&self.scope.project.id), order, |transaction, chain| {
-            visit(transaction, &Target::Chain(chain)).map(|()| true)
-        })
+fn progress_bar(backend: &Backend, chosen: Option<&Found>) -> Result<ProgressBar> {
+    // On a screen that shows the export itself, a bar would be in the way.
+    let entries = match chosen {
+        _ if !io::stderr().is_terminal() || io::stdout().is_terminal() => 0,
+        Some(found) => found.target.end().0.into(),
+        None => (backend.chains(every_chain()))
+            .try_fold(0, |sum, chain| chain.map(|it| sum + u64::from(it.head.last.0)))?,
+    };
+    if entries < ENTRIES_WORTH_A_BAR {
+        return Ok(ProgressBar::hidden());
     }
+    let style = ProgressStyle::with_template("Exporting {wide_bar} {percent}%")?;
+    Ok(ProgressBar::new(entries).with_style(style).with_finish(ProgressFinish::AndClear))
+}
 
-    fn show_progress(&mut self, transaction: &mut dyn Transaction) -> Result<()> {
-        let mut entries = 0;
-        self.each_target(transaction, |_, target| {
-            entries += u64::from(target.end().0);
-            Ok(())
-        })?;
-        if entries >= ENTRIES_WORTH_A_BAR {
-            let style = ProgressStyle::with_template("Exporting {wide_bar} {percent}%")?;
-            self.bar =
-                ProgressBar::new(entries).with_style(style).with_finish(ProgressFinish::AndClear);
-        }
-        Ok(())
-    }
-
-    fn write_all(&self, out: &mut dyn Write, transaction: &mut dyn Transaction) -> Result<()> {
-        if self.format == Format::Html {
-            html::open(out, self.chosen.as_ref().map_or(&self.scope.project.label, Target::title))?;
-        }
-        let mut done = 0;
-        self.each_target(transaction, |transaction, target| {
-            if done > 0 && matches!(self.format, Format::Md | Format::Adr) {
-                writeln!(out, "\n---\n")?;
-            }
-            self.write(out, transaction, target)?;
-            done += u64::from(target.end().0);
-            self.bar.set_position(done);
-            Ok(())
-        })?;
-        if self.format == Format::Html {
-            html::close(out)?;
-        }
-        Ok(())
-    }
-
-    fn write(
-        &self,
-        out: &mut dyn Write,
-        transaction: &mut dyn Transaction,
-        target: &Target,
-    ) -> Result<()> {
-        let progress = &|| self.bar.inc(1);
-        match self.format {
-            Format::Md => read::transcript(transaction, target, |section| {
+fn write(
+    out: &mut dyn Write,
+    format: Format,
+    backend: &Backend,
+    found: &Found,
+    progress: &dyn Fn(),
+) -> Result<()> {
+    let target = &found.target;
+    match format {
+        Format::Md => markdown::write(out, backend, target, progress),
+        Format::Adr => adr::write(out, backend, found, progress),
+        Format::Mermaid => mermaid::write(out, backend, target, progress),
+        Format::Html => html::write(out, backend, found, progress),
+        Format::Jsonl => {
+            writeln!(out, "{}", terminal::safe_json(&transfer::header(target)))?;
+            backend.entries(target).try_for_each(|note| {
                 progress();
-                Ok(out.write_all(markdown::defuse(section).as_bytes())?)
-            }),
-            Format::Adr => adr::write(out, transaction, &self.scope, target, progress),
-            Format::Mermaid => mermaid::write(out, transaction, target, progress),
-            Format::Html => html::write(out, transaction, &self.scope, target, progress),
-            Format::Jsonl => transfer::export(transaction, target, |line| {
-                progress();
-                Ok(writeln!(out, "{}", terminal::safe_json(line))?)
-            }),
+                Ok(writeln!(out, "{}", terminal::safe_json(&text::json(&note?.entry)))?)
+            })
         }
     }
 }

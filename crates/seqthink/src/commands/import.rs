@@ -1,16 +1,15 @@
 //! `seqthink import`.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use seqthink_core::limits::MESSAGE_BYTES;
-use seqthink_core::model::Project;
-use seqthink_core::store::{Access, Store};
+use anyhow::{Context, Result};
 use seqthink_core::text::count;
-use seqthink_core::transfer::{Imported, Importer};
+use seqthink_core::transfer::Imported;
 
+use crate::app::Backend;
+use crate::app::operations::{Import, Lines};
 use crate::settings::Settings;
 use crate::terminal;
 
@@ -24,9 +23,8 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let name = args.file.display();
     let file = open(&args.file).with_context(|| format!("cannot read {name}"))?;
     let progress = indicatif::ProgressBar::new(file.metadata()?.len());
-    let mut store = settings.store()?.open()?;
-    let imported =
-        import(BufReader::new(progress.wrap_read(file)), &mut *store, &settings.project());
+    let lines = Lines::new(BufReader::new(progress.wrap_read(file)));
+    let imported = Backend::open(settings)?.run(Import { lines, unless_known: None });
     progress.finish_and_clear();
     report(&imported.with_context(|| format!("nothing was imported from {name}"))?)
 }
@@ -42,34 +40,6 @@ fn open(path: &Path) -> io::Result<File> {
     io::copy(&mut pipe, &mut copy)?;
     copy.rewind()?;
     Ok(copy)
-}
-
-fn import(mut input: impl BufRead, store: &mut dyn Store, project: &Project) -> Result<Imported> {
-    let mut transaction = store.begin(Access::Write)?;
-    let mut importer = Importer::new(&mut *transaction, project);
-    let mut line = String::new();
-    for number in 1u64.. {
-        line.clear();
-        let at_line = || format!("line {number}");
-        let length = input
-            .by_ref()
-            .take(MESSAGE_BYTES as u64 + 1)
-            .read_line(&mut line)
-            .with_context(at_line)?;
-        ensure!(
-            length <= MESSAGE_BYTES,
-            "line {number} is over the limit of {} MiB",
-            MESSAGE_BYTES >> 20
-        );
-        match line.trim_start_matches('\u{feff}').trim() {
-            _ if length == 0 => break,
-            "" => {}
-            line => importer.line(line).with_context(at_line)?,
-        }
-    }
-    let imported = importer.finish()?;
-    transaction.commit()?;
-    Ok(imported)
 }
 
 fn report(imported: &Imported) -> Result<()> {

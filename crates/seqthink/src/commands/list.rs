@@ -6,10 +6,10 @@ use std::io::{self, Write};
 use anstyle::Style;
 use anyhow::Result;
 use seqthink_core::model::{Chain, ProjectId, Status, Timestamp};
-use seqthink_core::read;
-use seqthink_core::store::{Access, ChainOrder, Transaction};
 use unicode_width::UnicodeWidthStr;
 
+use crate::app::Backend;
+use crate::app::operations::{ListChains, ListProjects, Projects};
 use crate::render::screen::{self, DIM, NAME, PLAIN, Screen};
 use crate::render::{filter, json, wording};
 use crate::settings::Settings;
@@ -59,14 +59,14 @@ enum Wanted {
 }
 
 impl Args {
-    fn admits(&self, Chain { head, .. }: &Chain) -> bool {
+    fn matches(&self, Chain { head, .. }: &Chain) -> bool {
         let status = match head.status {
             Status::Open => Wanted::Open,
             Status::Finished => Wanted::Finished,
             Status::Concluded => Wanted::Concluded,
         };
         (self.status.is_empty() || self.status.contains(&status))
-            && head.authors.iter().any(|tip| self.agent.admits(&tip.author))
+            && head.authors.iter().any(|tip| self.agent.matches(&tip.author))
             && self.until.is_none_or(|until| head.updated_at < until)
     }
 
@@ -74,46 +74,34 @@ impl Args {
         !self.status.is_empty() || self.agent.is_set() || self.since.or(self.until).is_some()
     }
 
-    fn each_chain(
-        &self,
-        transaction: &mut dyn Transaction,
-        settings: &Settings,
-        mut visit: impl FnMut(Chain) -> io::Result<()>,
-    ) -> Result<()> {
-        let project = (!self.all_projects).then(|| settings.project().id);
-        let mut left = self.limit.unwrap_or(usize::MAX);
-        let order = ChainOrder::Recent { before: None };
-        read::each_chain(transaction, project.as_ref(), order, |_, chain| {
-            if left == 0 || self.since.is_some_and(|since| chain.head.updated_at < since) {
-                return Ok(false);
-            }
-            if self.admits(&chain) {
-                left -= 1;
-                visit(chain)?;
-            }
-            Ok(true)
-        })
+    fn chains(&self, backend: &Backend) -> impl Iterator<Item = seqthink_core::Result<Chain>> {
+        let projects = Projects::all_if(self.all_projects);
+        (backend.chains(ListChains { projects, ..ListChains::default() }))
+            .take_while(|it| !it.as_ref().is_ok_and(|it| Some(it.head.updated_at) < self.since))
+            .filter(|it| it.as_ref().map_or(true, |chain| self.matches(chain)))
+            .take(self.limit.unwrap_or(usize::MAX))
     }
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let mut store = settings.open_existing_store()?;
-    let transaction = &mut *store.begin(Access::Read)?;
+    let backend = &Backend::open(settings)?;
     if args.json {
         let (mut out, mut array) = (terminal::stdout(), json::Array::default());
-        args.each_chain(transaction, settings, |chain| {
-            array.push(&mut out, &json::Summary::of_chain(&chain))
-        })?;
+        for chain in args.chains(backend) {
+            array.push(&mut out, &json::Summary::of_chain(&chain?))?;
+        }
         array.close(&mut out)?;
         writeln!(out)?;
         return Ok(out.flush()?);
     }
-    let projects = transaction.projects()?;
+    let projects = backend.run(ListProjects)?;
     let has_chains = !projects.is_empty();
     let labels =
         args.all_projects.then(|| projects.into_iter().map(|it| (it.id, it.label)).collect());
     let mut table = Table::new(Screen::new(&args.screen), labels);
-    args.each_chain(transaction, settings, |chain| table.push(&chain))?;
+    for chain in args.chains(backend) {
+        table.push(&chain?)?;
+    }
     if table.finish()? || args.limit == Some(0) {
         return Ok(());
     }
@@ -131,11 +119,11 @@ type Cells = Vec<(Style, String)>;
 struct Table {
     screen: Screen,
     out: Box<dyn Write>,
-    /// Of each project, where they have a column.
+    /// Each project's label, if the table has a column for them.
     labels: Option<HashMap<ProjectId, String>>,
     now: Timestamp,
     waiting: Vec<Cells>,
-    /// Of the columns before the title, once measured. One that there is no room for has none.
+    /// The measured widths of the columns before the title; `None` for one that does not fit.
     widths: Vec<Option<usize>>,
 }
 

@@ -1,11 +1,10 @@
 //! `seqthink rm`.
 
 use anyhow::{Result, bail};
-use seqthink_core::model::{MarkKind, Position};
-use seqthink_core::read;
-use seqthink_core::store::{Access, MarkBy};
 use seqthink_core::text::count;
 
+use crate::app::Backend;
+use crate::app::operations::{Find, Remove};
 use crate::settings::Settings;
 use crate::terminal;
 
@@ -19,14 +18,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let mut store = settings.open_existing_store()?;
-    let mut transaction = store.begin(Access::Read)?;
-    let chain =
-        read::find_by_prefix(&mut *transaction, &settings.scope(), &args.id)?.chain().clone();
-    let everything = MarkBy::Subject(chain.key, Position::FIRST..=chain.head.last);
-    let copies = transaction.marks(MarkKind::Upload, everything, usize::MAX)?;
-    drop(transaction);
-
+    let backend = Backend::open(settings)?;
+    let chain = backend.run(Find(args.id))?.target.chain().clone();
     let (steps, artifacts) =
         (count(chain.head.steps, "step"), count(chain.head.conclusions, "artifact"));
     let what =
@@ -34,10 +27,10 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     if !args.yes && !terminal::confirm(&format!("Remove {what}?"))? {
         bail!("nothing was removed; answer y, or pass --yes");
     }
-    store.remove_chain(chain.key)?;
+    let copies = backend.run(Remove(chain.id))?;
     terminal::print(&format!("Removed {what}."))?;
     for copy in copies {
-        terminal::print(&format!("A copy remains in ZeroDB as artifact {}.", copy.label))?;
+        terminal::print(&format!("A copy remains in ZeroDB as artifact {copy}."))?;
     }
     Ok(())
 }

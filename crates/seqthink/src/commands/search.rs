@@ -3,8 +3,10 @@
 use anyhow::Result;
 use seqthink_core::answer::Answer;
 use seqthink_core::dialect::{self, Dialect};
-use seqthink_core::{limits, search};
+use seqthink_core::limits;
 
+use crate::app::Backend;
+use crate::app::operations::{Projects, Search};
 use crate::settings::Settings;
 use crate::terminal;
 
@@ -25,10 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let project = (!args.all_projects).then(|| settings.project().id);
-    let mut store = settings.open_existing_store()?;
+    let (projects, query) = (Projects::all_if(args.all_projects), args.query.join(" "));
     let mut hits =
-        search::search(&mut *store, project.as_ref(), &args.query.join(" "), args.limit.into())?;
+        Backend::open(settings)?.run(Search { projects, query, limit: args.limit.into() })?;
     if args.all_projects {
         // A name finds its chain only from within its own project.
         hits.iter_mut().for_each(|hit| hit.chain.name = None);

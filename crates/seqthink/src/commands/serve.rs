@@ -10,8 +10,10 @@ use seqthink_store::Location;
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 
-use crate::app::queue::Service;
-use crate::http::{self, Access, Endpoint, Grant, Names, Tokens};
+use crate::app::Backend;
+use crate::app::operations::{CheckStore, CurrentProject};
+use crate::app::tokens::TokenLookup;
+use crate::http::{self, Authenticator, Endpoint, Grant, HostAllowlist};
 use crate::mcp::Toolbox;
 use crate::settings::Settings;
 
@@ -54,15 +56,18 @@ pub struct Args {
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let location = settings.store()?;
     check(&args, settings, &location)?;
-    let names = Names {
+    let allowlist = HostAllowlist {
         listening_on: args.listen.ip(),
         hosts: each(&args.allow_host, http::host_name)?,
         origins: each(&args.allow_origin, http::origin)?,
     };
     let tools = Toolbox { dialect: settings.dialect()?.unwrap_or_default(), ..Toolbox::default() };
-    let open = args.no_auth.then(|| Grant::open(settings.scope(), settings.agent()));
     // A wrong path or password is better refused now than at each request.
-    drop(location.open()?);
+    Backend::direct(location.clone()).run(CheckStore)?;
+    let open_project = match args.no_auth {
+        true => Some(Backend::open(settings)?.run(CurrentProject)?.label),
+        false => None,
+    };
 
     let _log = http::log::start(args.log)?;
     if settings.upstream()?.is_some() || settings.zerodb() {
@@ -73,22 +78,22 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
         let stop = http::stop_signal()?.inspect(|()| tracing::info!("stopping")).shared();
         let listener = TcpListener::bind(args.listen).await;
         let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
-        let workers = if matches!(location, Location::Postgres(_)) { args.connections } else { 1 };
-        let service = Service::with_threads(&location, workers.into())?;
-        let (tokens, token_thread) = Tokens::start(location.clone())?;
+        let backend = Backend::for_many_clients(&location, args.connections.into())?;
+        let (tokens, token_thread) = TokenLookup::start(location.clone())?;
         tracing::info!(
             url = format!("http://{}/mcp", listener.local_addr()?),
             store = %location,
-            open_project = open.as_ref().map(|grant| &grant.scope.project.label),
+            open_project,
             version = env!("CARGO_PKG_VERSION"),
             "listening"
         );
-        let access = Access::new(tokens, open, args.rate_limit);
-        let router = Endpoint::new(names, access, service.clone(), tools).into_router();
+        let open = args.no_auth.then(|| Grant::open(backend.clone(), settings));
+        let authenticator = Authenticator::new(backend.clone(), tokens, open, args.rate_limit);
+        let router = Endpoint::new(allowlist, authenticator, tools).into_router();
         let served = async {
             http::serve(listener, router, stop.clone()).await;
             let _ = tokio::task::spawn_blocking(|| token_thread.join()).await;
-            service.close().await;
+            backend.close().await;
         };
         tokio::select! {
             () = served => tracing::info!("stopped"),

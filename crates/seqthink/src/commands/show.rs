@@ -2,13 +2,14 @@
 
 use std::io::Write;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use seqthink_core::answer::Artifact;
-use seqthink_core::model::{Position, Timestamp};
-use seqthink_core::read::{self, Target};
-use seqthink_core::store::{Access, Store};
+use seqthink_core::model::Timestamp;
+use seqthink_core::read::Target;
 
-use crate::render::rows::{self, MOST_LANES, ROWS_PER_READ, Row, Rows};
+use crate::app::Backend;
+use crate::app::operations::Found;
+use crate::render::rows::{self, MAX_LANES};
 use crate::render::screen::{self, BOLD, DIM, NAME, PLAIN, Screen};
 use crate::render::{json, text, wording};
 use crate::settings::Settings;
@@ -29,17 +30,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let (scope, mut store) = (settings.scope(), settings.open_existing_store()?);
-    let target = rows::find(&mut *store.begin(Access::Read)?, &scope, &args.id)?;
+    let backend = &Backend::open(settings)?;
+    let Found { target, ancestors } = rows::find(backend, args.id)?;
     if args.json {
-        return print_json(&mut *store, &target);
+        return print_json(backend, &target);
     }
-    let ancestors = read::ancestors(&mut *store.begin(Access::Read)?, &scope, target.chain())?;
     let (screen, now) = (Screen::new(&args.screen), system::now());
     let mut out = screen.out();
     writeln!(out, "{}\n", header(screen, &target, &ancestors, now).join("\n"))?;
-    let lanes = (screen.width / COLUMNS_PER_LANE).min(MOST_LANES);
-    each_row(&mut *store, &target, lanes, |row| Ok(text::draw(&mut out, screen, &row, now)?))?;
+    let lanes = (screen.width / COLUMNS_PER_LANE).min(MAX_LANES);
+    for row in rows::all(backend, &target, lanes) {
+        text::draw(&mut out, screen, &row?, now)?;
+    }
     Ok(out.flush()?)
 }
 
@@ -66,32 +68,14 @@ fn header(screen: Screen, target: &Target, ancestors: &[Artifact], now: Timestam
     lines
 }
 
-fn print_json(store: &mut dyn Store, target: &Target) -> Result<()> {
+fn print_json(backend: &Backend, target: &Target) -> Result<()> {
     let (mut out, mut entries) = (terminal::stdout(), json::Array::default());
     let summary = json::string(&json::Summary::of(target));
     write!(out, "{},\"entries\":", summary.strip_suffix('}').unwrap_or(&summary))?;
-    each_row(store, target, 1, |row| {
-        Ok(entries.push(&mut out, &json::Annotated::from(&row.note))?)
-    })?;
+    for note in backend.entries(target) {
+        entries.push(&mut out, &json::Annotated::from(&note?))?;
+    }
     entries.close(&mut out)?;
     writeln!(out, "}}")?;
     Ok(out.flush()?)
-}
-
-/// No transaction stays open while a pager waits for its reader.
-fn each_row(
-    store: &mut dyn Store,
-    target: &Target,
-    lanes: usize,
-    mut visit: impl FnMut(Row) -> Result<()>,
-) -> Result<()> {
-    let mut rows = Rows::new(&mut *store.begin(Access::Read)?, target, Position::FIRST, lanes)?;
-    let mut left = target.end().0 as usize;
-    while left > 0 {
-        let page = rows.read(&mut *store.begin(Access::Read)?, ROWS_PER_READ)?;
-        ensure!(!page.is_empty(), "the chain was removed meanwhile");
-        left = left.saturating_sub(page.len());
-        page.into_iter().try_for_each(&mut visit)?;
-    }
-    Ok(())
 }

@@ -4,12 +4,13 @@ use std::io::{self, IsTerminal, Write};
 use std::time::Duration;
 
 use anyhow::Result;
+use seqthink_core::Error;
 use seqthink_core::model::Chain;
-use seqthink_core::read::{self, Note};
-use seqthink_core::store::Access;
+use seqthink_core::read::Note;
 
-use crate::render::follow::{Follower, Watched};
-use crate::render::reader::{Reader, is_store_fault};
+use crate::app::Backend;
+use crate::app::operations::{Find, Projects};
+use crate::render::follow::Follower;
 use crate::render::screen::{self, DIM, NAME, Screen};
 use crate::render::{filter, json, text, wording};
 use crate::settings::Settings;
@@ -42,31 +43,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let mut reader = Reader::new(settings.store()?);
-    let mut follower = reader.with(|store| {
-        let watched = match &args.id {
-            Some(id) => {
-                let transaction = &mut *store.begin(Access::Read)?;
-                Watched::Chain(read::find_by_prefix(transaction, &settings.scope(), id)?.chain().id)
-            }
-            None if args.all_projects => Watched::Everything,
-            None => Watched::Project(settings.project().id),
-        };
-        Follower::start(store, watched, args.last)
-    })?;
+    let backend = Backend::open(settings)?;
+    let found = args.id.clone().map(|id| backend.run(Find(id))).transpose()?;
+    let chain = found.map(|found| found.target.chain().id);
+    let mut follower =
+        Follower::start(backend, Projects::all_if(args.all_projects), chain, args.last)?;
     if io::stderr().is_terminal() {
         anstream::eprintln!("{DIM}Following new steps. Press Ctrl-C to stop.{DIM:#}");
     }
     let screen = Screen::new(&args.screen);
     let (mut out, mut is_failing) = (screen.out(), false);
     loop {
-        let polled = reader.with(|store| {
-            follower.poll(store, |chain, note| args.print(&mut out, screen, chain, &note))
-        });
+        let polled = follower.poll(|chain, note| args.print(&mut out, screen, chain, &note));
         out.flush()?;
         match polled {
             Ok(()) => is_failing = false,
-            Err(error) if !is_store_fault(&error) => return Err(error),
+            Err(error) if !matches!(error.downcast_ref(), Some(Error::Store(_))) => {
+                return Err(error);
+            }
             Err(_) if is_failing => {}
             Err(error) => {
                 is_failing = true;
@@ -90,7 +84,7 @@ impl Args {
         note: &Note,
     ) -> Result<()> {
         let entry = &note.entry;
-        if !self.agent.admits(&entry.author) {
+        if !self.agent.matches(&entry.author) {
             return Ok(());
         }
         if self.json {

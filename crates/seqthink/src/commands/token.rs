@@ -1,10 +1,11 @@
 //! `seqthink token`: access tokens for `serve`.
 
 use anyhow::{Result, anyhow, ensure};
-use seqthink_store::Location;
 use seqthink_store::tokens::{Token, TokenStore};
 use serde_json::json;
 
+use crate::app::operations::CurrentProject;
+use crate::app::{Backend, tokens};
 use crate::http::secret::Secret;
 use crate::settings::Settings;
 use crate::{system, terminal};
@@ -37,33 +38,30 @@ enum Action {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let location = settings.store()?;
-    ensure!(
-        location != Location::Memory,
-        "a memory store holds no tokens; use a file or PostgreSQL"
-    );
+    let open = || tokens::open(&settings.store()?);
     match args.action {
-        Action::Create { read_only } => create(&location, settings, read_only),
-        Action::List { json } => list(&mut *location.open_tokens()?, settings, json),
-        Action::Revoke { id } => revoke(&mut *location.open_tokens()?, id.trim()),
+        Action::Create { read_only } => create(settings, read_only),
+        Action::List { json } => list(&mut *open()?, settings, json),
+        Action::Revoke { id } => revoke(&mut *open()?, id.trim()),
     }
 }
 
-fn create(location: &Location, settings: &Settings, is_read_only: bool) -> Result<()> {
+fn create(settings: &Settings, is_read_only: bool) -> Result<()> {
     ensure!(
         is_given(&settings.flags.project),
         "say which project the token is for: --project NAME, or --project . for this folder's"
     );
+    let mut store = tokens::open(&settings.store()?)?;
     let token = Token {
         id: format!("tk_{:012x}", getrandom::u64()? >> 16),
-        project: settings.project(),
+        project: Backend::open(settings)?.run(CurrentProject)?,
         // The agent in the config file is this user, and a token is for someone else.
         agent: settings.agent().filter(|_| is_given(&settings.flags.agent)),
         is_read_only,
         created_at: system::now(),
     };
     let secret = Secret::generate()?;
-    location.open_tokens()?.add(&token, &secret.hash())?;
+    store.add(&token, &secret.hash())?;
     terminal::print(secret.reveal())?;
     let (id, access, project) = (&token.id, access(&token), terminal::safe(&token.project.label));
     anstream::eprintln!("Created {id} ({access}) for project {project}. It is not shown again.");
@@ -73,7 +71,7 @@ fn create(location: &Location, settings: &Settings, is_read_only: bool) -> Resul
 fn list(store: &mut dyn TokenStore, settings: &Settings, as_json: bool) -> Result<()> {
     let mut tokens = store.list()?;
     if is_given(&settings.flags.project) {
-        let project = settings.project();
+        let project = Backend::open(settings)?.run(CurrentProject)?;
         tokens.retain(|token| token.project.id == project.id);
     }
     if as_json {

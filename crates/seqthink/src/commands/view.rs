@@ -6,7 +6,8 @@ use std::net::{Ipv4Addr, TcpListener};
 use anyhow::{Context, Result};
 use seqthink_store::Location;
 
-use crate::render::reader::Reader;
+use crate::app::Backend;
+use crate::app::operations::CurrentProject;
 use crate::settings::Settings;
 use crate::{terminal, web};
 
@@ -24,11 +25,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let location = settings.store()?;
+    let backend = Backend::open(settings)?;
     // A store that cannot be opened is better refused here than on every page.
-    let mut reader = Reader::new(location.clone());
-    reader.with(|_| Ok(()))?;
-    if location == Location::Memory {
+    let project = backend.run(CurrentProject)?;
+    if settings.store()? == Location::Memory {
         anstream::eprintln!("A memory store belongs to one process, so this one stays empty.");
     }
     let port = args.port.unwrap_or(0);
@@ -41,12 +41,12 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     if io::stdin().is_terminal() && io::stdout().is_terminal() {
         anstream::eprintln!("Whoever has this address can read the store. Press Ctrl-C to stop.");
         if !args.no_open {
-            let address = format!("{origin}/{}", guard.ticket);
+            let address = format!("{origin}/{}", guard.one_time_key);
             // A browser in the terminal blocks until it is closed. With none, the address will do.
             std::thread::spawn(move || webbrowser::open(&address));
         }
     }
-    let router = web::router(web::Site::new(location, settings.project(), reader), guard);
+    let router = web::router(web::Site { backend, project }, guard);
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime = runtime.enable_all().max_blocking_threads(READING_THREADS).build()?;
     let serve = async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await };

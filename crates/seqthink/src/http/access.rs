@@ -2,55 +2,59 @@
 
 use std::collections::HashMap;
 use std::num::NonZeroU32;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use seqthink_core::context::Scope;
 use seqthink_store::tokens::Token;
 
-use super::Tokens;
 use super::refusal::Refusal;
 use super::secret::Secret;
+use crate::app::Backend;
+use crate::app::operations::Permission;
+use crate::app::tokens::TokenLookup;
+use crate::settings::Settings;
 use crate::sync::lock;
 
 /// What one token allows.
 #[derive(Clone)]
 pub struct Grant {
     pub token_id: String,
-    pub scope: Arc<Scope>,
+    pub backend: Backend,
     pub agent: Option<String>,
-    pub is_read_only: bool,
 }
 
 impl Grant {
     /// For everyone, under `--no-auth`.
-    pub fn open(scope: Scope, agent: Option<String>) -> Self {
-        Self { token_id: "none".into(), scope: confined(scope), agent, is_read_only: false }
+    pub fn open(backend: Backend, settings: &Settings) -> Self {
+        let backend = backend.in_project_of(settings).confined(Permission::Write);
+        Self { token_id: "none".into(), backend, agent: settings.agent() }
     }
 
-    fn of(Token { id, project, agent, is_read_only, .. }: Token) -> Self {
-        Self { token_id: id, scope: confined(Scope::new(project)), agent, is_read_only }
+    fn of(backend: Backend, Token { id, project, agent, is_read_only, .. }: Token) -> Self {
+        let permission = if is_read_only { Permission::Read } else { Permission::Write };
+        Self { token_id: id, backend: backend.in_project(project).confined(permission), agent }
     }
 }
 
-/// A client over HTTP reaches neither another project nor the server's files.
-fn confined(scope: Scope) -> Arc<Scope> {
-    Arc::new(Scope { is_confined: true, files: None, ..scope })
-}
-
-pub struct Access {
-    tokens: Tokens,
+pub struct Authenticator {
+    backend: Backend,
+    tokens: TokenLookup,
     open: Option<Grant>,
     rate: NonZeroU32,
     /// By token id. Only tokens that the store knew get an entry.
     limiters: Mutex<HashMap<String, DefaultDirectRateLimiter>>,
 }
 
-impl Access {
-    pub fn new(tokens: Tokens, open: Option<Grant>, rate: NonZeroU32) -> Self {
-        Self { tokens, open, rate, limiters: Mutex::default() }
+impl Authenticator {
+    pub fn new(
+        backend: Backend,
+        tokens: TokenLookup,
+        open: Option<Grant>,
+        rate: NonZeroU32,
+    ) -> Self {
+        Self { backend, tokens, open, rate, limiters: Mutex::default() }
     }
 
     pub async fn grant(&self, headers: &HeaderMap) -> Result<Grant, Refusal> {
@@ -68,11 +72,12 @@ impl Access {
             Some(secret) => self.tokens.find(secret.hash()).await.map_err(|_| Refusal::outage())?,
             None => None,
         };
-        token.map(Grant::of).ok_or_else(|| unauthorized("The token is unknown, or was revoked."))
+        let token = token.ok_or_else(|| unauthorized("The token is unknown, or was revoked."))?;
+        Ok(Grant::of(self.backend.clone(), token))
     }
 
     /// Counts one request against its token's rate.
-    pub fn charge(&self, grant: &Grant) -> Result<(), Refusal> {
+    pub fn check_rate(&self, grant: &Grant) -> Result<(), Refusal> {
         let mut limiters = lock(&self.limiters);
         let fresh = || RateLimiter::direct(Quota::per_second(self.rate));
         limiters.entry(grant.token_id.clone()).or_insert_with(fresh).check().map_err(|_| {

@@ -11,7 +11,7 @@ use url::{Host, Url};
 
 use super::refusal::Refusal;
 
-pub struct Names {
+pub struct HostAllowlist {
     pub listening_on: IpAddr,
     /// As [`host_name`] gives them.
     pub hosts: Vec<Host>,
@@ -19,19 +19,19 @@ pub struct Names {
     pub origins: Vec<String>,
 }
 
-impl Names {
+impl HostAllowlist {
     pub fn check(&self, headers: &HeaderMap) -> Result<(), Refusal> {
         let sent = headers.get(HOST);
         let own = sent.and_then(|host| Url::parse(&format!("http://{}", host.to_str().ok()?)).ok());
         let Some(own) = own.filter(|own| own.host().is_some_and(|host| self.is_ours(&host))) else {
-            return Err(foreign("Host", sent, "--allow-host"));
+            return Err(not_allowed("Host", sent, "--allow-host"));
         };
         let is_allowed = |sent: &HeaderValue| {
             let page = sent.to_str().ok().and_then(|it| Url::parse(it).ok());
             page.is_some_and(|page| self.is_allowed_page(&page, &own))
         };
         match headers.get_all(ORIGIN).iter().find(|sent| !is_allowed(sent)) {
-            Some(sent) => Err(foreign("Origin", Some(sent), "--allow-origin")),
+            Some(sent) => Err(not_allowed("Origin", Some(sent), "--allow-origin")),
             None => Ok(()),
         }
     }
@@ -68,7 +68,7 @@ fn is_loopback(host: &Host<&str>) -> bool {
     *host == Host::Domain("localhost") || address(host).is_some_and(|it| it.is_loopback())
 }
 
-fn foreign(header: &str, sent: Option<&HeaderValue>, flag: &str) -> Refusal {
+fn not_allowed(header: &str, sent: Option<&HeaderValue>, flag: &str) -> Refusal {
     let sent = String::from_utf8_lossy(sent.map_or(&[], HeaderValue::as_bytes));
     let why = format!(
         "The {header} {:?} is not allowed. If it is yours, start `seqthink serve` with {flag}.",

@@ -12,9 +12,9 @@ use super::refusal::Refusal;
 const UPLOAD_TIME: Duration = Duration::from_secs(60);
 const DISCARD_TIME: Duration = Duration::from_secs(5);
 
-pub struct Upload(BodyDataStream);
+pub struct RequestBody(BodyDataStream);
 
-impl Upload {
+impl RequestBody {
     pub fn new(body: Body) -> Self {
         Self(body.into_data_stream())
     }

@@ -18,12 +18,11 @@ use seqthink_core::text;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::body::Upload;
+use super::body::RequestBody;
 use super::log::RequestLog;
 use super::refusal::Refusal;
-use super::session::{Admitted, HttpSession, SessionId};
-use super::{Access, Names};
-use crate::app::queue::Service;
+use super::session::{Authenticated, HttpSession, SessionId};
+use super::{Authenticator, HostAllowlist};
 use crate::mcp::{Server, Toolbox, wire};
 
 /// A store that has gone silent must end in an error before the client's own timeout does.
@@ -31,22 +30,26 @@ const LOOKUP_TIME: Duration = Duration::from_secs(10);
 const CALL_TIME: Duration = Duration::from_secs(40);
 
 pub struct Endpoint {
-    names: Names,
-    access: Access,
+    allowlist: HostAllowlist,
+    authenticator: Authenticator,
     rmcp: StreamableHttpService<Server<HttpSession>, NeverSessionManager>,
 }
 
 impl Endpoint {
-    pub fn new(names: Names, access: Access, service: Service, tools: Toolbox) -> Self {
-        let session = HttpSession { service, tools: Arc::new(tools) };
-        // Sessions, names and the size of a body are settled before rmcp sees a request.
+    pub fn new(allowlist: HostAllowlist, authenticator: Authenticator, tools: Toolbox) -> Self {
+        let session = HttpSession { tools: Arc::new(tools) };
+        // Sessions, hosts and the size of a body are settled before rmcp sees a request.
         let config = StreamableHttpServerConfig::default()
             .with_legacy_session_mode(false)
             .with_json_response(true)
             .disable_allowed_hosts()
             .with_max_request_body_bytes(usize::MAX);
         let server = move || Ok(Server::new(session.clone(), session.tools.clone()));
-        Self { names, access, rmcp: StreamableHttpService::new(server, Arc::default(), config) }
+        Self {
+            allowlist,
+            authenticator,
+            rmcp: StreamableHttpService::new(server, Arc::default(), config),
+        }
     }
 
     pub fn into_router(self) -> Router {
@@ -61,23 +64,23 @@ impl Endpoint {
     async fn answer(
         &self,
         mut parts: Parts,
-        upload: &mut Upload,
+        body: &mut RequestBody,
         log: &mut RequestLog,
     ) -> Result<Response, Refusal> {
-        self.names.check(&parts.headers)?;
-        let grant = timeout(LOOKUP_TIME, self.access.grant(&parts.headers)).await;
+        self.allowlist.check(&parts.headers)?;
+        let grant = timeout(LOOKUP_TIME, self.authenticator.grant(&parts.headers)).await;
         let grant = grant.map_err(|_| Refusal::outage())??;
         log.note_grant(&grant);
-        self.access.charge(&grant)?;
+        self.authenticator.check_rate(&grant)?;
         if parts.method != Method::POST {
             let why = "Send POST. There is no event stream to open and no session to end.";
             return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, why));
         }
-        let message = wire::read(&upload.read().await?).map_err(Refusal::unreadable)?;
+        let message = wire::read(&body.read().await?).map_err(Refusal::unreadable)?;
         log.note_message(&message);
         let opened = initializing_client(&message).map(SessionId::new);
         let session = if opened.is_some() { None } else { SessionId::sent_in(&parts.headers)? };
-        parts.extensions.insert(Admitted { grant, session });
+        parts.extensions.insert(Authenticated { grant, session });
         let request = Request::from_parts(parts, Body::from(text::json(&message)));
         drop(message);
         let response = timeout(CALL_TIME, self.rmcp.handle(request)).await;
@@ -98,16 +101,16 @@ fn initializing_client(message: &ClientJsonRpcMessage) -> Option<&str> {
 
 async fn mcp(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
-    let (mut upload, mut log) = (Upload::new(body), RequestLog::start(&parts));
-    let response = endpoint.answer(parts, &mut upload, &mut log).await.into_response();
-    upload.discard();
+    let (mut body, mut log) = (RequestBody::new(body), RequestLog::start(&parts));
+    let response = endpoint.answer(parts, &mut body, &mut log).await.into_response();
+    body.discard();
     log.finish(response.status());
     response
 }
 
 /// Open to any `Host` and without a token, as probes come by address. It tells nothing else.
 async fn health(State(endpoint): State<Arc<Endpoint>>) -> impl IntoResponse {
-    match timeout(LOOKUP_TIME, endpoint.access.is_store_up()).await {
+    match timeout(LOOKUP_TIME, endpoint.authenticator.is_store_up()).await {
         Ok(true) => (StatusCode::OK, Json(json!({ "status": "ok" }))),
         _ => (StatusCode::SERVICE_UNAVAILABLE, Json(json!({ "status": "store unavailable" }))),
     }

@@ -82,7 +82,7 @@ impl Drop for RequestLog {
                     status = self.status.map(|it| it.as_u16()),
                     call = self.call,
                     token = grant.map(|it| &it.token_id),
-                    project = grant.map(|it| &it.scope.project.id.0),
+                    project = grant.map(|it| it.backend.project_key()),
                     peer = self.peer.map(tracing::field::display),
                     ms = self.started.elapsed().as_micros() as f64 / 1e3,
                     $message

@@ -11,8 +11,7 @@ mod refusal;
 pub mod secret;
 mod session;
 
-pub use self::access::{Access, Grant};
-pub use self::allowlist::{Names, host_name, origin};
+pub use self::access::{Authenticator, Grant};
+pub use self::allowlist::{HostAllowlist, host_name, origin};
 pub use self::endpoint::Endpoint;
 pub use self::listener::{serve, stop_signal};
-pub use crate::app::tokens::Tokens;

@@ -8,13 +8,11 @@ use axum::http::{HeaderMap, StatusCode};
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
 use rmcp::transport::common::http_header::HEADER_SESSION_ID;
-use seqthink_core::context::Context;
 use uuid::Uuid;
 
 use super::Grant;
 use super::refusal::Refusal;
-use crate::app::queue::Service;
-use crate::mcp::{self, Session, Ticket, Toolbox};
+use crate::mcp::{self, RequestEnv, Session, Toolbox};
 
 /// Holds all that `initialize` told us, so that every replica knows every session. It grants
 /// nothing, and so needs no signature.
@@ -51,37 +49,29 @@ impl fmt::Display for SessionId {
 
 /// What the endpoint found out about a request, for rmcp to carry to [`HttpSession`].
 #[derive(Clone)]
-pub struct Admitted {
+pub struct Authenticated {
     pub grant: Grant,
     pub session: Option<SessionId>,
 }
 
 #[derive(Clone)]
 pub struct HttpSession {
-    pub service: Service,
     pub tools: Arc<Toolbox>,
 }
 
 impl Session for HttpSession {
-    async fn admit(&self, request: &RequestContext<RoleServer>) -> Result<Ticket, String> {
-        let Admitted { grant, session } = (request.extensions.get::<Parts>())
+    async fn authorize(&self, request: &RequestContext<RoleServer>) -> Result<RequestEnv, String> {
+        let Authenticated { grant, session } = (request.extensions.get::<Parts>())
             .and_then(|parts| parts.extensions.get())
             .ok_or("The request came with no token.")?;
         let named = grant.agent.as_ref().or(session.as_ref().map(|it| &it.client));
-        let context = Context {
-            scope: grant.scope.clone(),
-            // rmcp stands in its own name for a client that gave none, so the peer is not asked.
-            author: named.cloned().unwrap_or_else(|| {
-                mcp::author(&request.meta.client_info().map(|it| it.name).unwrap_or_default())
-            }),
-            // Under another token, the same session id is another caller.
-            caller: session.as_ref().map(|it| format!("{} {}", grant.token_id, it.random)),
-        };
-        Ok(Ticket {
-            context,
-            service: self.service.clone(),
-            tools: self.tools.clone(),
-            is_read_only: grant.is_read_only,
-        })
+        let mut backend = grant.backend.clone();
+        // rmcp stands in its own name for a client that gave none, so the peer is not asked.
+        backend.author = named.cloned().unwrap_or_else(|| {
+            mcp::author(&request.meta.client_info().map(|it| it.name).unwrap_or_default())
+        });
+        // Under another token, the same session id is another caller.
+        backend.caller = session.as_ref().map(|it| format!("{} {}", grant.token_id, it.random));
+        Ok(RequestEnv { backend, tools: self.tools.clone() })
     }
 }

@@ -7,12 +7,12 @@ use std::time::Duration;
 use anyhow::Result;
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
-use seqthink_core::context::Context;
 use seqthink_store::Location;
 use tokio::sync::Mutex;
 
-use super::{Session, Ticket, Toolbox, client_name, step_log};
-use crate::app::queue::Service;
+use super::session::{RequestEnv, Session, client_name};
+use super::{Toolbox, step_log};
+use crate::app::Backend;
 use crate::settings::Settings;
 
 const ROOTS_WAIT: Duration = Duration::from_secs(2);
@@ -26,9 +26,11 @@ pub struct LocalSession {
 
 #[derive(Default)]
 struct State {
-    /// Made by the first call, so that launching opens nothing; and whether `--agent` is set.
-    ticket: Option<(Ticket, bool)>,
-    service: Option<(Location, Service)>,
+    /// Made by the first call, so that launching opens nothing. It has no author unless `--agent`
+    /// is set.
+    env: Option<RequestEnv>,
+    /// Outlasts a change of folder within one store, and so do the callers' chains.
+    backend: Option<(Location, Backend)>,
 }
 
 impl LocalSession {
@@ -36,54 +38,49 @@ impl LocalSession {
         Self { settings, tools, state: Mutex::default() }
     }
 
-    async fn issue(
+    async fn make_env(
         &self,
         state: &mut State,
         request: &RequestContext<RoleServer>,
-    ) -> Result<(Ticket, bool)> {
+    ) -> Result<RequestEnv> {
         let told = host_folder(request, &self.settings).await.map(|it| self.settings.in_folder(it));
         let settings = told.as_ref().unwrap_or(&self.settings);
         let location = settings.store()?;
-        let service = match state.service.take().filter(|(open, _)| *open == location) {
-            Some((_, service)) => service,
-            None => Service::for_one_client(location.clone())?.on_answer(step_log::observer()),
+        let backend = match state.backend.take().filter(|(open, _)| *open == location) {
+            Some((_, backend)) => backend,
+            None => Backend::for_one_client(location.clone())?,
         };
-        state.service = Some((location, service.clone()));
-        let agent = settings.agent();
-        let has_agent = agent.is_some();
-        let context = Context {
-            scope: Arc::new(settings.scope()),
-            author: agent.unwrap_or_default(),
-            caller: Some("stdio".into()),
-        };
+        state.backend = Some((location, backend.clone()));
+        let mut backend = backend.in_project_of(settings);
+        backend.author = settings.agent().unwrap_or_default();
+        backend.caller = Some("stdio".into());
+        backend.on_answer = step_log::observer();
         let tools = Arc::new(self.tools.within(settings, &self.settings)?);
         if let Some(zerodb) = &tools.zerodb {
-            zerodb.catch_up(&service, &context);
+            zerodb.catch_up(backend.clone());
         }
-        Ok((Ticket { context, service, tools, is_read_only: false }, has_agent))
+        Ok(RequestEnv { backend, tools })
     }
 }
 
 impl Session for LocalSession {
-    async fn admit(&self, request: &RequestContext<RoleServer>) -> Result<Ticket, String> {
+    async fn authorize(&self, request: &RequestContext<RoleServer>) -> Result<RequestEnv, String> {
         let mut state = self.state.lock().await;
-        let (mut ticket, has_agent) = match state.ticket.clone() {
-            Some(issued) => issued,
+        let mut env = match state.env.clone() {
+            Some(env) => env,
             None => {
-                let issued = Box::pin(self.issue(&mut state, request))
-                    .await
-                    .map_err(|it| format!("{it:#}"))?;
-                state.ticket.insert(issued).clone()
+                let env = Box::pin(self.make_env(&mut state, request)).await;
+                state.env.insert(env.map_err(|error| format!("{error:#}"))?).clone()
             }
         };
-        if !has_agent {
-            ticket.context.author = client_name(request);
+        if env.backend.author.is_empty() {
+            env.backend.author = client_name(request);
         }
-        Ok(ticket)
+        Ok(env)
     }
 
     async fn folder_changed(&self) {
-        self.state.lock().await.ticket = None;
+        self.state.lock().await.env = None;
     }
 }
 

@@ -8,18 +8,16 @@ use rmcp::model::{
 };
 use seqthink_core::answer::Answer;
 use seqthink_core::call::{Call, ResumeCall, View};
-use seqthink_core::context::Context;
-use seqthink_core::model::{Chain, ChainKey, Timestamp};
-use seqthink_core::store::{Access, ChainOrder, ChainQuery};
-use seqthink_core::{Error, Request, text};
+use seqthink_core::model::Chain;
+use seqthink_core::{Error, text};
 
-use super::Ticket;
+use crate::app::Backend;
+use crate::app::operations::{Cursor, ListChains};
 
 const BRIEF: &str = "seqthink://brief";
 const CHAIN: &str = "seqthink://chain/";
 const CURSOR: &str = "?from_step=";
 const MARKDOWN: &str = "text/markdown";
-const CHAINS_PER_PAGE: usize = 100;
 
 pub fn templates() -> ListResourceTemplatesResult {
     let chain = ResourceTemplate::new(format!("{CHAIN}{{id}}"), "chain")
@@ -29,28 +27,20 @@ pub fn templates() -> ListResourceTemplatesResult {
 }
 
 pub async fn list(
-    ticket: Ticket,
+    backend: Backend,
     cursor: Option<String>,
 ) -> Result<ListResourcesResult, ErrorData> {
     let bad_cursor = || ErrorData::invalid_params("That cursor is not from this server.", None);
-    let before =
-        cursor.map(|it| serde_json::from_str(&it).map_err(|_| bad_cursor())).transpose()?;
-    let before = before.map(|(at, key)| (Timestamp(at), ChainKey(key)));
-    let scope = ticket.context.scope;
-    let chains = ticket.service.with_store(move |store| {
-        let order = ChainOrder::Recent { before };
-        let query = ChainQuery { project: Some(&scope.project.id), order, limit: CHAINS_PER_PAGE };
-        Ok(store.begin(Access::Read)?.chains(&query)?)
-    });
-    let chains = chains.await.map_err(protocol_error)?;
+    let cursor = cursor.map(|it| Cursor::try_from(it).map_err(|_| bad_cursor())).transpose()?;
+    let page = backend.submit(ListChains { cursor, ..ListChains::default() });
+    let page = page.await.map_err(protocol_error)?;
     let brief = Resource::new(BRIEF, "brief")
         .with_description("This project's open chains, conclusions, decisions and dead ends")
         .with_mime_type(MARKDOWN);
     let resources =
-        before.is_none().then_some(brief).into_iter().chain(chains.iter().map(resource));
+        cursor.is_none().then_some(brief).into_iter().chain(page.chains.iter().map(resource));
     let mut result = ListResourcesResult::with_all_items(resources.collect());
-    let last = chains.get(CHAINS_PER_PAGE - 1);
-    result.next_cursor = last.map(|chain| text::json(&(chain.head.updated_at.0, chain.key.0)));
+    result.next_cursor = page.next.map(String::from);
     Ok(result)
 }
 
@@ -65,7 +55,7 @@ fn resource(chain: &Chain) -> Resource {
         .with_mime_type(MARKDOWN)
 }
 
-pub async fn read(ticket: Ticket, uri: &str) -> Result<ReadResourceResult, ErrorData> {
+pub async fn read(mut backend: Backend, uri: &str) -> Result<ReadResourceResult, ErrorData> {
     let unknown =
         || ErrorData::resource_not_found(format!("A resource is {BRIEF} or {CHAIN}ID."), None);
     let (page, cursor) = uri.split_once(CURSOR).unwrap_or((uri, "1"));
@@ -76,9 +66,9 @@ pub async fn read(ticket: Ticket, uri: &str) -> Result<ReadResourceResult, Error
     };
     let cursor = Some(cursor.parse().map_err(|_| unknown())?);
     // With no caller, reading a resource never changes which chain the next step goes to.
-    let context = Context { caller: None, ..ticket.context };
+    backend.caller = None;
     let call = Call::Resume(ResumeCall { id, view: View::Full, cursor });
-    let answer = ticket.service.call(Request { context, call }).await.map_err(protocol_error)?;
+    let answer = backend.call(call).await.map_err(protocol_error)?;
     let Answer::Resumed(resumed) = answer else { return Err(unknown()) };
     let more = resumed.next_cursor.map(|next| format!("\n\nContinues at {page}{CURSOR}{next}"));
     let text = resumed.content + &more.unwrap_or_default();

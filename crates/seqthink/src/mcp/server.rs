@@ -13,7 +13,8 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use seqthink_core::dialect::{INSTRUCTIONS, Tool};
 use seqthink_core::text;
 
-use super::{Session, Ticket, Toolbox, VolatileWarning, prompt, resources, tools};
+use super::{RequestEnv, Session, Toolbox, VolatileWarning, prompt, resources};
+use crate::app::Backend;
 
 type Request = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
@@ -33,8 +34,9 @@ impl<S: Session> Server<S> {
         Self { warning, ..self }
     }
 
-    async fn admit(&self, request: &Request) -> Result<Ticket, ErrorData> {
-        self.session.admit(request).await.map_err(|why| ErrorData::internal_error(why, None))
+    async fn backend(&self, request: &Request) -> Result<Backend, ErrorData> {
+        let env = self.session.authorize(request).await;
+        env.map(|env| env.backend).map_err(|why| ErrorData::internal_error(why, None))
     }
 }
 
@@ -64,10 +66,10 @@ impl<S: Session> ServerHandler for Server<S> {
                 None,
             ));
         };
-        let reply = match self.session.admit(&request).await {
-            Ok(ticket) => {
+        let reply = match self.session.authorize(&request).await {
+            Ok(RequestEnv { backend, tools }) => {
                 let arguments = call.arguments.unwrap_or_default();
-                tools::call(ticket, tool, arguments, &request).await.map_err(|it| it.to_string())
+                tools.call(backend, tool, arguments, &request).await.map_err(|it| it.to_string())
             }
             Err(why) => Err(why),
         };
@@ -89,7 +91,7 @@ impl<S: Session> ServerHandler for Server<S> {
         page: Page,
         request: Request,
     ) -> Result<ListResourcesResult, ErrorData> {
-        resources::list(self.admit(&request).await?, page.and_then(|page| page.cursor)).await
+        resources::list(self.backend(&request).await?, page.and_then(|page| page.cursor)).await
     }
 
     async fn list_resource_templates(
@@ -105,7 +107,7 @@ impl<S: Session> ServerHandler for Server<S> {
         resource: ReadResourceRequestParams,
         request: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
-        Ok(resources::read(self.admit(&request).await?, &resource.uri).await?.into())
+        Ok(resources::read(self.backend(&request).await?, &resource.uri).await?.into())
     }
 
     async fn list_prompts(&self, _: Page, _: Request) -> Result<ListPromptsResult, ErrorData> {

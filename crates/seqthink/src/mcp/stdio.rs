@@ -65,7 +65,7 @@ impl StdioTransport {
 
     /// rmcp asks afresh after each message that it sends, so waiting for an answer to go out is just
     /// waiting.
-    async fn admit(&mut self) -> Option<ClientJsonRpcMessage> {
+    async fn next_when_ready(&mut self) -> Option<ClientJsonRpcMessage> {
         if self.in_flight.len() >= REQUESTS_IN_FLIGHT
             || self.in_flight.values().sum::<usize>() > BYTES_IN_FLIGHT
         {
@@ -118,7 +118,7 @@ impl Transport<RoleServer> for StdioTransport {
         let outbox = self.outbox.clone();
         tokio::select! {
             biased;
-            message = self.admit() => message,
+            message = self.next_when_ready() => message,
             () = outbox.failed() => None,
         }
     }

@@ -27,7 +27,7 @@ fn log(answer: &Answer) {
             let (heading, colour) = heading(answer);
             frame(&heading, colour, &answer.step.text)
         }
-        Answer::Concluded(artifact, _) => {
+        Answer::Concluded { artifact, .. } => {
             let heading = format!("✅ Conclusion of {}", artifact.chain.handle());
             frame(&heading, AnsiColor::Magenta, &artifact.conclusion.text)
         }

@@ -8,10 +8,11 @@ use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
 use rmcp::service::RequestContext;
 use seqthink_core::call::Call;
 use seqthink_core::dialect::{self, Dialect, Parsed, Tool, ToolSpec};
-use seqthink_core::{Error, Request, Result};
+use seqthink_core::{Request, Result};
 use serde_json::Value;
 
-use super::Ticket;
+use crate::app::Backend;
+use crate::service::Service;
 use crate::settings::Settings;
 use crate::upstream::{self, Upstream};
 use crate::zerodb::{self, ZeroDb};
@@ -78,37 +79,33 @@ impl Toolbox {
             .with_annotations(hints)
             .with_meta(MetaObject(meta))
     }
-}
 
-/// Queues the call before its first `await`, which keeps pipelined calls in order.
-pub async fn call(
-    Ticket { mut context, service, tools, is_read_only }: Ticket,
-    tool: Tool,
-    arguments: JsonObject,
-    mcp: &RequestContext<RoleServer>,
-) -> Result<Value> {
-    let Parsed { call, dialect, caller, tool_request } = dialect::parse(tool, arguments)?;
-    if is_read_only && call.writes() {
-        return Err(Error::Invalid("This token is read-only: it can resume and search.".into()));
-    }
-    let thread = mcp.meta.get("threadId").and_then(Value::as_str);
-    if let Some(agent) = caller.as_deref().or(thread) {
-        context.caller = Some(format!("{}/{agent:.256}", context.caller.unwrap_or_default()));
-    }
-    let request = Request { context, call };
-    // Boxed, or every plain step would carry these large futures from task to task.
-    if let (Tool::Step(Dialect::Interleaved), Some(upstream)) = (tool, &tools.upstream) {
-        return Box::pin(upstream.step(&service, request, tool_request, mcp.ct.clone())).await;
-    }
-    match (&request.call, &tools.zerodb) {
-        (Call::Conclude(_), Some(zerodb)) => Box::pin(zerodb.conclude(&service, request)).await,
-        (Call::Resume(_), Some(zerodb)) => Box::pin(zerodb.resume(&service, request)).await,
-        _ => {
-            let mut reply = dialect::reply(&service.call(request).await?, dialect);
-            if tool == Tool::Conclude {
-                zerodb::say_if_local_only(&mut reply);
-            }
-            Ok(reply)
+    /// Queues the call before its first `await`, which keeps pipelined calls in order.
+    pub async fn call(
+        &self,
+        mut backend: Backend,
+        tool: Tool,
+        arguments: JsonObject,
+        mcp: &RequestContext<RoleServer>,
+    ) -> Result<Value> {
+        let Parsed { call, dialect, caller, tool_request } = dialect::parse(tool, arguments)?;
+        let thread = mcp.meta.get("threadId").and_then(Value::as_str);
+        if let Some(agent) = caller.as_deref().or(thread) {
+            backend.caller = Some(format!("{}/{agent:.256}", backend.caller.unwrap_or_default()));
         }
+        // Boxed, or every plain step would carry these large futures from task to task.
+        if let (Tool::Step(Dialect::Interleaved), Some(upstream)) = (tool, &self.upstream) {
+            let (request, service) =
+                (Request { context: backend.context(), call }, Service(backend));
+            return Box::pin(upstream.step(&service, request, tool_request, mcp.ct.clone())).await;
+        }
+        let answer = match (call, &self.zerodb) {
+            (Call::Conclude(call), Some(zerodb)) => {
+                Box::pin(zerodb.conclude(backend, call)).await?
+            }
+            (Call::Resume(call), Some(zerodb)) => Box::pin(zerodb.resume(&backend, call)).await?,
+            (call, _) => zerodb::say_if_local_only(backend.call(call).await?),
+        };
+        Ok(dialect::reply(&answer, dialect))
     }
 }

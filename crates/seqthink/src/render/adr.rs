@@ -3,38 +3,38 @@
 use std::io::Write;
 
 use anyhow::Result;
-use seqthink_core::context::Scope;
+use seqthink_core::answer::Artifact;
 use seqthink_core::model::{Body, Chain, Position, Status, Step};
-use seqthink_core::read::{self, Note, Target, Walk};
-use seqthink_core::store::Transaction;
+use seqthink_core::read::{Note, Target};
 use seqthink_core::text;
 
 use super::markdown::defuse;
-use super::rows::ROWS_PER_READ;
 use super::wording;
+use crate::app::Backend;
+use crate::app::operations::{Found, ReadEntries};
 
 const EXCERPT_CHARS: usize = 400;
 const LABEL_CHARS: usize = 300;
 /// A record is read in minutes, so the steps of a longer chain are left to the other formats.
-const MOST_RETOLD_STEPS: u32 = 30;
+const MAX_RETOLD_STEPS: u32 = 30;
 
 pub fn write(
     out: &mut dyn Write,
-    transaction: &mut dyn Transaction,
-    scope: &Scope,
-    target: &Target,
+    backend: &Backend,
+    Found { target, ancestors }: &Found,
     progress: &dyn Fn(),
 ) -> Result<()> {
-    let mut record = Record { out, target };
+    let mut record = Record { out, backend, target };
     record.front()?;
-    record.context(transaction, scope)?;
-    let ending = record.options(transaction, progress)?;
-    record.decision(transaction, ending)?;
-    record.reasoning(transaction)
+    record.context(ancestors)?;
+    let ending = record.options(progress)?;
+    record.decision(ending)?;
+    record.reasoning()
 }
 
 struct Record<'a> {
     out: &'a mut dyn Write,
+    backend: &'a Backend,
     target: &'a Target,
 }
 
@@ -50,19 +50,14 @@ impl Record<'_> {
         Ok(writeln!(self.out, "\n{}", defuse(text.trim_end()))?)
     }
 
-    fn walk(&self) -> Walk {
-        Walk::new(self.target, Position::FIRST)
+    fn note_at(&self, position: Position) -> Result<Option<Note>> {
+        let page = self.backend.pages(ReadEntries::new(self.target, position..=position)).next();
+        Ok(page.transpose()?.and_then(|mut page| page.notes.pop()))
     }
 
-    fn step_at(
-        &self,
-        transaction: &mut dyn Transaction,
-        position: Option<Position>,
-    ) -> Result<Option<Step>> {
+    fn step_at(&self, position: Option<Position>) -> Result<Option<Step>> {
         let Some(position) = position else { return Ok(None) };
-        Ok(transaction
-            .entry(self.target.chain().place(position))?
-            .and_then(|it| it.step().cloned()))
+        Ok(self.note_at(position)?.and_then(|note| note.entry.step().cloned()))
     }
 
     fn front(&mut self) -> Result<()> {
@@ -82,51 +77,41 @@ impl Record<'_> {
         ))
     }
 
-    fn context(&mut self, transaction: &mut dyn Transaction, scope: &Scope) -> Result<()> {
+    fn context(&mut self, ancestors: &[Artifact]) -> Result<()> {
         self.paragraph("## Context")?;
-        let opening = self.walk().read(transaction, 1)?.pop();
+        let opening = self.note_at(Position::FIRST)?;
         match opening.as_ref().and_then(|note| Some((note.entry.step()?, note.revised_by))) {
             Some((step, revised_by)) => {
                 self.paragraph(&step.text)?;
-                let revision =
-                    self.step_at(transaction, revised_by.map(|(position, _)| position))?;
+                let revision = self.step_at(revised_by.map(|(position, _)| position))?;
                 if let Some(Step { number, text, .. }) = revision {
                     self.paragraph(&format!("Step {number} revised this: {}", excerpt(&text)))?;
                 }
             }
             None => self.paragraph("None was recorded.")?,
         }
-        for earlier in read::ancestors(transaction, scope, self.target.chain())? {
-            let conclusion = earlier.conclusion;
+        for Artifact { conclusion, .. } in ancestors {
             let (title, gist) = (label(&conclusion.title), excerpt(&conclusion.text));
             self.paragraph(&format!("Builds on **{title}** (`{}`): {gist}", conclusion.artifact))?;
         }
         Ok(())
     }
 
-    fn options(
-        &mut self,
-        transaction: &mut dyn Transaction,
-        progress: &dyn Fn(),
-    ) -> Result<Ending> {
+    fn options(&mut self, progress: &dyn Fn()) -> Result<Ending> {
         self.paragraph("## Options tried")?;
         let (mut ending, mut has_options) = (Ending::default(), false);
-        let mut walk = self.walk();
-        while let notes = walk.read(transaction, ROWS_PER_READ)?
-            && !notes.is_empty()
-        {
-            for note in notes {
-                progress();
-                if let Some(option) = note.entry.step().and_then(|step| option(step, &note)) {
-                    has_options = true;
-                    let sequel = self.sequel(transaction, &note)?;
-                    self.paragraph(&(option + &sequel))?;
-                }
-                match note.entry.body {
-                    Body::Step(step) => ending.last_step = Some(step.text),
-                    Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
-                    Body::Outcome(_) | Body::Upload(_) => {}
-                }
+        for note in self.backend.entries(self.target) {
+            let note = note?;
+            progress();
+            if let Some(option) = note.entry.step().and_then(|step| option(step, &note)) {
+                has_options = true;
+                let sequel = self.sequel(&note)?;
+                self.paragraph(&(option + &sequel))?;
+            }
+            match note.entry.body {
+                Body::Step(step) => ending.last_step = Some(step.text),
+                Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
+                Body::Outcome(_) | Body::Upload(_) => {}
             }
         }
         if !has_options {
@@ -136,7 +121,7 @@ impl Record<'_> {
     }
 
     /// What became of an option: the step that revised it, or the end of the branch that it opened.
-    fn sequel(&self, transaction: &mut dyn Transaction, note: &Note) -> Result<String> {
+    fn sequel(&self, note: &Note) -> Result<String> {
         let opened = note.entry.step().filter(|step| step.branch_from.is_some());
         let branch = opened.and_then(|step| self.target.chain().head.branch(step.branch.as_ref()?));
         let (how, position) = match note.revised_by {
@@ -147,16 +132,16 @@ impl Record<'_> {
         };
         let told =
             |step: Step| format!("\n  - {how} step {}: {}", step.number, excerpt(&step.text));
-        Ok(self.step_at(transaction, position)?.map(told).unwrap_or_default())
+        Ok(self.step_at(position)?.map(told).unwrap_or_default())
     }
 
-    fn decision(&mut self, transaction: &mut dyn Transaction, ending: Ending) -> Result<()> {
+    fn decision(&mut self, ending: Ending) -> Result<()> {
         self.paragraph("## Decision")?;
         if ending.conclusion.is_none() {
             self.paragraph("The chain has no conclusion yet. Its last step says:")?;
         }
         self.paragraph(&ending.conclusion.or(ending.last_step).unwrap_or_default())?;
-        self.each_standing_step(transaction, |step| {
+        self.each_standing_step(|step| {
             let decided = label(step.decided.as_ref()?);
             Some(format!(
                 "- **Decided: {decided}** (step {}). {}",
@@ -166,22 +151,19 @@ impl Record<'_> {
         })
     }
 
-    fn reasoning(&mut self, transaction: &mut dyn Transaction) -> Result<()> {
-        if !(2..=MOST_RETOLD_STEPS).contains(&self.target.step_count()) {
+    fn reasoning(&mut self) -> Result<()> {
+        if !(2..=MAX_RETOLD_STEPS).contains(&self.target.step_count()) {
             return Ok(());
         }
         self.paragraph("## How it was reached")?;
-        self.each_standing_step(transaction, |step| {
+        self.each_standing_step(|step| {
             Some(format!("- Step {}{}: {}", step.number, on_branch(step), excerpt(&step.text)))
         })
     }
 
-    fn each_standing_step(
-        &mut self,
-        transaction: &mut dyn Transaction,
-        tell: impl Fn(&Step) -> Option<String>,
-    ) -> Result<()> {
-        self.walk().each(transaction, |note| {
+    fn each_standing_step(&mut self, tell: impl Fn(&Step) -> Option<String>) -> Result<()> {
+        self.backend.entries(self.target).try_for_each(|note| {
+            let note = note?;
             let told = note.entry.step().filter(|_| note.revised_by.is_none()).and_then(&tell);
             told.map_or(Ok(()), |told| self.paragraph(&told))
         })

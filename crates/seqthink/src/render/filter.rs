@@ -10,7 +10,7 @@ use seqthink_core::model::Timestamp;
 pub struct Agent(Option<String>);
 
 impl Agent {
-    pub fn admits(&self, author: &str) -> bool {
+    pub fn matches(&self, author: &str) -> bool {
         self.0.as_ref().is_none_or(|wanted| wanted.to_lowercase() == author.to_lowercase())
     }
 

@@ -6,15 +6,15 @@ use anyhow::Result;
 use askama::Template;
 use base64::Engine;
 use seqthink_core::answer::Artifact;
-use seqthink_core::context::Scope;
 use seqthink_core::model::{Body, ChainId, Entry, Position, Timestamp, ToolCall};
-use seqthink_core::read::{self, Target};
-use seqthink_core::store::Transaction;
+use seqthink_core::read::Target;
 use sha2::{Digest, Sha256};
 
-use super::rows::{Row, Rows, Shape};
+use super::rows::{self, MAX_LANES, Row, Shape};
 pub use super::svg::icon;
 use super::{markdown, svg, wording};
+use crate::app::Backend;
+use crate::app::operations::Found;
 use crate::terminal;
 
 pub const STYLES: &str = concat!(
@@ -71,7 +71,7 @@ pub struct Card<'a> {
     pub chain: ChainId,
     pub row: &'a Row,
     /// Each of its texts is cut to this.
-    pub most_bytes: usize,
+    pub max_bytes: usize,
 }
 
 impl Card<'_> {
@@ -89,7 +89,7 @@ impl Card<'_> {
 
     /// The start of a text, and whether that leaves anything out.
     fn clip<'t>(&self, text: &'t str) -> (&'t str, bool) {
-        (&text[..text.floor_char_boundary(self.most_bytes)], text.len() > self.most_bytes)
+        (&text[..text.floor_char_boundary(self.max_bytes)], text.len() > self.max_bytes)
     }
 
     fn markdown(&self, text: &str) -> Result<String, askama::Error> {
@@ -143,20 +143,18 @@ pub fn open(out: &mut dyn Write, title: &str) -> Result<()> {
 
 pub fn write(
     out: &mut dyn Write,
-    transaction: &mut dyn Transaction,
-    scope: &Scope,
-    target: &Target,
+    backend: &Backend,
+    Found { target, ancestors }: &Found,
     progress: &dyn Fn(),
 ) -> Result<()> {
     let (medium, chain) = (Medium::File, target.chain().id);
-    let ancestors = &read::ancestors(transaction, scope, target.chain())?;
     let heading = Heading { medium, target, ancestors }.render()?;
     writeln!(out, "<section class=\"chain\">{}<ol class=\"entries\">", terminal::safe(&heading))?;
-    Rows::each(transaction, target, |row| {
+    for row in rows::all(backend, target, MAX_LANES) {
         progress();
-        let card = Card { medium, chain, row: &row, most_bytes: usize::MAX }.render()?;
-        anyhow::Ok(writeln!(out, "{}", terminal::safe(&card))?)
-    })?;
+        let card = Card { medium, chain, row: &row?, max_bytes: usize::MAX }.render()?;
+        writeln!(out, "{}", terminal::safe(&card))?;
+    }
     Ok(writeln!(out, "</ol></section>")?)
 }
 

@@ -5,13 +5,32 @@ use std::borrow::Cow;
 use pulldown_cmark::{
     Alignment, CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd,
 };
+use seqthink_core::read::{self, Target};
 
+use crate::app::Backend;
 use crate::terminal;
 
 const EXTENSIONS: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_STRIKETHROUGH).union(Options::ENABLE_TASKLISTS);
 /// An escape can change how the text after it is read, so the text is read again.
 const ESCAPING_ROUNDS: usize = 4;
+
+/// Writes a whole chain or artifact as a Markdown file.
+pub fn write(
+    out: &mut dyn std::io::Write,
+    backend: &Backend,
+    target: &Target,
+    progress: &dyn Fn(),
+) -> anyhow::Result<()> {
+    write!(out, "{}", defuse(&read::preamble(target)))?;
+    for note in backend.entries(target) {
+        progress();
+        if let Some((heading, body)) = read::section(target, &note?) {
+            write!(out, "{}", defuse(&format!("\n\n{heading}\n{body}")))?;
+        }
+    }
+    Ok(writeln!(out)?)
+}
 
 fn is_web_link(kind: LinkType, address: &str) -> bool {
     let scheme = address.split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase());

@@ -10,16 +10,16 @@ use std::io::Write;
 use anyhow::Result;
 use seqthink_core::model::{Body, Head, Position, Span};
 use seqthink_core::read::Target;
-use seqthink_core::store::{StoreResult, Transaction};
 use seqthink_core::text;
 
 use super::graph::BRANCH_COLOURS;
-use super::rows::{Row, Rows, Shape};
+use super::rows::{self, MAX_LANES, Row, Shape};
+use crate::app::Backend;
 
-const MOST_NODES: usize = 120;
+const MAX_NODES: usize = 120;
 const LABEL_CHARS: usize = 72;
 const BRANCH_CHARS: usize = 24;
-/// Once escaped. With the above, this keeps a diagram within Mermaid's limit on text.
+/// A label's size once escaped. With the limits above, this keeps a diagram within Mermaid's limit on text.
 const LABEL_BYTES: usize = 220;
 const BRANCH_BYTES: usize = 48;
 
@@ -43,22 +43,23 @@ struct Anchor {
 
 pub fn write(
     out: &mut dyn Write,
-    transaction: &mut dyn Transaction,
+    backend: &Backend,
     target: &Target,
     progress: &dyn Fn(),
 ) -> Result<()> {
     let head = &target.chain().head;
-    let kept = choose(transaction, target)?;
+    let kept = choose(backend, target)?;
     let mut forks: HashMap<_, Option<Anchor>> =
         head.branches.iter().filter_map(|branch| Some((branch.from?, None))).collect();
     let mut tips = HashMap::<Option<String>, Option<Anchor>>::new();
     // The colour of each edge; none for a revision.
     let mut edges = Vec::new();
     writeln!(out, "flowchart TD")?;
-    Rows::each(transaction, target, |row| {
+    for row in rows::all(backend, target, MAX_LANES) {
         progress();
+        let row = row?;
         let entry = &row.note.entry;
-        let Some(shape) = Shape::of(&entry.body) else { return Ok(()) };
+        let Some(shape) = Shape::of(&entry.body) else { continue };
         let (here, step) = (entry.position, entry.step());
         let fork = step.and_then(|step| forks.get(&step.branch_from?.position?).copied()).flatten();
         let branch = step.and_then(|step| step.branch.as_ref());
@@ -79,8 +80,7 @@ pub fn write(
             tip.skipped += 1;
         }
         forks.entry(here).and_modify(|fork| *fork = *tip);
-        anyhow::Ok(())
-    })?;
+    }
     let total = (head.steps + head.conclusions) as usize;
     if kept.len() < total {
         writeln!(out, "    shortened[\"Showing {} of {total} steps\"]:::superseded", kept.len())?;
@@ -102,12 +102,13 @@ fn styles(out: &mut dyn Write, edges: &[Option<usize>]) -> Result<()> {
     Ok(())
 }
 
-fn choose(transaction: &mut dyn Transaction, target: &Target) -> StoreResult<HashSet<Position>> {
+fn choose(backend: &Backend, target: &Target) -> Result<HashSet<Position>> {
     let landmarks = landmarks(&target.chain().head);
     let mut best = BinaryHeap::new();
-    Rows::each(transaction, target, |Row { note, .. }| {
+    for note in backend.entries(target) {
+        let note = note?;
         let (here, Some(shape)) = (note.entry.position, Shape::of(&note.entry.body)) else {
-            return Ok(());
+            continue;
         };
         let is_revision = note.entry.step().is_some_and(|step| step.is_revision);
         let rank = match shape {
@@ -120,11 +121,10 @@ fn choose(transaction: &mut dyn Transaction, target: &Target) -> StoreResult<Has
         };
         // Among equals, round positions are spread evenly along the chain.
         best.push(Reverse((rank, here.0.trailing_zeros(), here)));
-        if best.len() > MOST_NODES {
+        if best.len() > MAX_NODES {
             best.pop();
         }
-        StoreResult::Ok(())
-    })?;
+    }
     Ok(best.into_iter().map(|Reverse((.., position))| position).collect())
 }
 
@@ -166,7 +166,7 @@ fn edge(opened: Option<&String>, above: Anchor) -> String {
 
 /// Mermaid reads HTML, Markdown, maths, icons and some of its own keywords even inside quotes. So
 /// all but letters and inert punctuation is written as `#code;`.
-fn escape(text: &str, most_bytes: usize) -> String {
+fn escape(text: &str, max_bytes: usize) -> String {
     let text = crate::terminal::safe(text);
     let mut escaped = String::new();
     let mut chars = text.chars().peekable();
@@ -181,7 +181,7 @@ fn escape(text: &str, most_bytes: usize) -> String {
             _ => c.is_alphanumeric(),
         };
         let written = if is_inert { c.to_string() } else { format!("#{};", u32::from(c)) };
-        if escaped.len() + written.len() > most_bytes {
+        if escaped.len() + written.len() > max_bytes {
             return escaped + "…";
         }
         escaped += &written;

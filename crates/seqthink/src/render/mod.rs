@@ -11,7 +11,6 @@ pub mod html;
 pub mod json;
 pub mod markdown;
 pub mod mermaid;
-pub mod reader;
 pub mod rows;
 pub mod screen;
 mod svg;

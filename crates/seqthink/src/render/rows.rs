@@ -1,15 +1,17 @@
 //! A chain's entries, a page at a time, each with its part of the graph.
 
-use seqthink_core::context::Scope;
-use seqthink_core::model::{Body, Chain, ChainKey, Head, MarkKind, Place, Position, Timestamp};
-use seqthink_core::read::{self, Note, Target, Walk};
-use seqthink_core::store::{MarkBy, StoreError, StoreResult, Transaction};
+use std::ops::RangeInclusive;
+
+use seqthink_core::Result;
+use seqthink_core::model::{Body, Head, Position, Timestamp};
+use seqthink_core::read::{Note, Target};
 
 pub use super::graph::branch_colour;
 use super::graph::{Graph, Slice};
+use crate::app::operations::{Find, Found, Links, Page, ReadEntries};
+use crate::app::{Backend, flatten_pages};
 
-pub const MOST_LANES: usize = 8;
-pub const ROWS_PER_READ: u32 = 256;
+pub const MAX_LANES: usize = 8;
 /// The longest arrow in each of the lanes for revisions, innermost first. Since its length alone
 /// picks an arrow's lane, pages agree. A revision from further away is only named.
 const ARROW_LENGTHS: [u32; 3] = [3, 12, LONGEST_ARROW];
@@ -23,7 +25,7 @@ pub struct Row {
     pub slice: Slice,
     /// Absent throughout a chain that has no revisions.
     pub arrows: Option<[Arrows; ARROW_LENGTHS.len()]>,
-    /// Of a conclusion that was uploaded.
+    /// The id of an uploaded conclusion's copy.
     pub remote_id: Option<String>,
 }
 
@@ -70,110 +72,48 @@ impl Shape {
 }
 
 /// The chain or artifact that a person means. An artifact's chain has the head that it had then.
-pub fn find(
-    transaction: &mut dyn Transaction,
-    scope: &Scope,
-    id: &str,
-) -> seqthink_core::Result<Target> {
-    let mut target = read::find_by_prefix(transaction, scope, id)?;
-    let walk = Walk::new(&target, Position::FIRST);
-    if let Target::Artifact(artifact) = &mut target
+pub fn find(backend: &Backend, id: String) -> Result<Found> {
+    let mut found = backend.run(Find(id))?;
+    let entries = backend.entries(&found.target);
+    if let Target::Artifact(artifact) = &mut found.target
         && artifact.position < artifact.chain.head.last
     {
-        let head = &mut artifact.chain.head;
-        *head = Head::default();
-        walk.each(transaction, |note| {
-            head.apply(&note.entry);
-            StoreResult::Ok(())
-        })?;
-    }
-    Ok(target)
-}
-
-/// Entries never change, so each read may use a transaction of its own.
-pub struct Rows {
-    chain: ChainKey,
-    end: Position,
-    walk: Walk,
-    graph: Graph,
-    has_revisions: bool,
-    previous: Option<(String, Timestamp)>,
-}
-
-impl Rows {
-    pub fn new(
-        transaction: &mut dyn Transaction,
-        target: &Target,
-        from: Position,
-        most_lanes: usize,
-    ) -> StoreResult<Self> {
-        let (Chain { key, head, .. }, end) = (target.chain(), target.end());
-        let everything = MarkBy::Subject(*key, Position::FIRST..=end);
-        Ok(Self {
-            chain: *key,
-            end,
-            walk: Walk::new(target, from),
-            graph: Graph::new(head, most_lanes),
-            has_revisions: !transaction.marks(MarkKind::Revision, everything, 1)?.is_empty(),
-            previous: None,
-        })
-    }
-
-    /// The next rows, up to `most`; none once the end is reached.
-    pub fn read(&mut self, transaction: &mut dyn Transaction, most: u32) -> StoreResult<Vec<Row>> {
-        let notes = self.walk.read(transaction, most)?;
-        let revisions = self.revisions_across(transaction, &notes)?;
-        let row = |note: Note| {
-            let (position, entry) = (note.entry.position, &note.entry);
-            let branch = entry.step().and_then(|step| step.branch.as_deref());
-            let remote_id = match entry.conclusion() {
-                Some(_) => read::remote_id(transaction, Place { chain: self.chain, position })?,
-                None => None,
-            };
-            let slice = self.graph.slice(position, branch);
-            let arrows = self.has_revisions.then(|| arrows_at(position, &revisions));
-            let previous = self.previous.replace((entry.author.clone(), entry.at));
-            let is_same_sitting = previous.is_some_and(|(author, at)| {
-                author == entry.author && entry.at.0 - at.0 < LONGEST_PAUSE_MILLIS
-            });
-            Ok(Row { note, is_same_sitting, slice, arrows, remote_id })
-        };
-        notes.into_iter().map(row).collect()
-    }
-
-    pub fn each<E: From<StoreError>>(
-        transaction: &mut dyn Transaction,
-        target: &Target,
-        mut visit: impl FnMut(Row) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut rows = Self::new(transaction, target, Position::FIRST, MOST_LANES)?;
-        loop {
-            let page = rows.read(transaction, ROWS_PER_READ)?;
-            if page.is_empty() {
-                return Ok(());
-            }
-            page.into_iter().try_for_each(&mut visit)?;
+        artifact.chain.head = Head::default();
+        for note in entries {
+            artifact.chain.head.apply(&note?.entry);
         }
     }
+    Ok(found)
+}
 
-    /// The subject and the revising step of each arrow that may touch these notes.
-    fn revisions_across(
-        &self,
-        transaction: &mut dyn Transaction,
-        notes: &[Note],
-    ) -> StoreResult<Vec<(Position, Position)>> {
-        let Some((first, last)) = notes.first().zip(notes.last()).filter(|_| self.has_revisions)
-        else {
-            return Ok(Vec::new());
-        };
-        let earliest = Position(first.entry.position.0.saturating_sub(LONGEST_ARROW));
-        let subjects = MarkBy::Subject(self.chain, earliest..=last.entry.position);
-        let marks = transaction.marks(MarkKind::Revision, subjects, usize::MAX)?;
-        let arrows = marks.into_iter().map(|mark| (mark.subject, mark.place.position));
-        Ok(arrows
-            .filter(|&(to, from)| from <= self.end && from.0 <= to.0 + LONGEST_ARROW)
-            .collect())
-    }
+pub fn all(backend: &Backend, target: &Target, lanes: usize) -> impl Iterator<Item = Result<Row>> {
+    within(backend, target, Position::FIRST..=target.end(), lanes)
+}
+
+pub fn within(
+    backend: &Backend,
+    target: &Target,
+    range: RangeInclusive<Position>,
+    max_lanes: usize,
+) -> impl Iterator<Item = Result<Row>> {
+    let graph = Graph::new(&target.chain().head, max_lanes);
+    let mut previous: Option<(String, Timestamp)> = None;
+    let mut row = move |note: Note, links: &Links| {
+        let (position, entry) = (note.entry.position, &note.entry);
+        let slice = graph.slice(position, entry.step().and_then(|step| step.branch.as_deref()));
+        let arrows = links.revisions.as_ref().map(|revisions| arrows_at(position, revisions));
+        let upload = links.remote_ids.iter().find(|(conclusion, _)| *conclusion == position);
+        let is_same_sitting =
+            previous.replace((entry.author.clone(), entry.at)).is_some_and(|(author, at)| {
+                author == entry.author && entry.at.0 - at.0 < LONGEST_PAUSE_MILLIS
+            });
+        Row { note, is_same_sitting, slice, arrows, remote_id: upload.map(|(_, id)| id.clone()) }
+    };
+    let request = ReadEntries { links: Some(LONGEST_ARROW), ..ReadEntries::new(target, range) };
+    flatten_pages(backend.pages(request).map(move |page| {
+        let Page { notes, links } = page?;
+        Ok(notes.into_iter().map(|note| row(note, &links)).collect())
+    }))
 }
 
 fn arrows_at(row: Position, revisions: &[(Position, Position)]) -> [Arrows; ARROW_LENGTHS.len()] {

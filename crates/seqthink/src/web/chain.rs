@@ -4,16 +4,16 @@ use anyhow::Result;
 use askama::Template;
 use axum::extract::{Path, Query};
 use axum::response::{IntoResponse, Redirect, Response};
-use seqthink_core::Error;
 use seqthink_core::model::{Chain, Digest, Position, Status, StepNumber};
-use seqthink_core::read::{self, Target};
-use seqthink_core::store::{Access, Transaction};
+use seqthink_core::read::Target;
 
 use super::frame::Frame;
-use super::outline::{self, Section};
+use super::outline::{self, Group};
 use super::site::Visit;
+use crate::app::Backend;
+use crate::app::operations::{Find, FindStep, Found};
 use crate::render::html::{Card, Heading, Medium};
-use crate::render::rows::{MOST_LANES, Rows};
+use crate::render::rows::{self, MAX_LANES};
 use crate::system;
 
 /// Entries on a first screen. The script widens the window as the reader scrolls.
@@ -21,7 +21,7 @@ const PAGE: u32 = 50;
 const MOST_SHOWN: u32 = 5 * PAGE;
 /// Entries shown above the one that a link points at.
 const LEAD: u32 = 10;
-/// Of each text, except in the entry that a link points at.
+/// How much of each text is shown, except in the entry that a link points at.
 const SHOWN_BYTES: usize = 12_000;
 
 /// All but `step` are positions.
@@ -61,7 +61,7 @@ struct Page<'a> {
     frame: Frame,
     chain: &'a Chain,
     heading: Heading<'a>,
-    outline: Vec<Section>,
+    outline: Vec<Group>,
     window: Window,
     entries: String,
 }
@@ -77,62 +77,38 @@ pub async fn page(
     Path((_, id)): Path<(String, String)>,
     Query(asked): Query<Asked>,
 ) -> Response {
-    let answer = visit.answer(move |visit, store| {
-        let transaction = &mut *store.begin(Access::Read)?;
-        let target = read::find_by_prefix(transaction, visit.scope(), &id)?;
-        let (chain, now) = (target.chain(), system::now());
-        if let Some(position) = meant_entry(transaction, &target, asked.step)? {
+    let answer = visit.answer(move |visit, backend| {
+        let found = backend.run(Find(id))?;
+        let (chain, now) = (found.target.chain(), system::now());
+        let linked = match (&found.target, asked.step) {
+            (Target::Artifact(artifact), _) => Some(artifact.position),
+            (_, step) => step.map(|number| backend.run(FindStep(chain.id, number))).transpose()?,
+        };
+        if let Some(position) = linked {
             return Ok(
                 Redirect::to(&Medium::Viewer { now }.link(chain.id, position)).into_response()
             );
         }
         // Entries never change. Their ages do, by the minute.
         let version = format!("{:?}", (chain.id, chain.head.last, &chain.name, now.0 / 60_000));
-        visit.show_version(&Digest::of(version.as_bytes()), || {
-            render(transaction, visit, &target, &asked)
-        })
+        visit.show_version(&Digest::of(version.as_bytes()), || render(backend, &found, &asked))
     });
     answer.await
 }
 
-/// The entry that an artifact's id or a step's number stands for.
-fn meant_entry(
-    transaction: &mut dyn Transaction,
-    target: &Target,
-    step: Option<StepNumber>,
-) -> Result<Option<Position>> {
-    match (target, step) {
-        (Target::Artifact(artifact), _) => Ok(Some(artifact.position)),
-        (Target::Chain(chain), Some(number)) => {
-            let missing = || Error::Invalid(format!("This chain has no step {number}."));
-            Ok(Some(transaction.numbered(chain.key, number, 1)?.pop().ok_or_else(missing)?))
-        }
-        (Target::Chain(_), None) => Ok(None),
-    }
-}
-
-fn render(
-    transaction: &mut dyn Transaction,
-    visit: &Visit,
-    target: &Target,
-    asked: &Asked,
-) -> Result<String> {
+fn render(backend: &Backend, Found { target, ancestors }: &Found, asked: &Asked) -> Result<String> {
     let chain = target.chain();
-    let frame = Frame::new(transaction, &visit.scope().project, Some(&chain.project.0))?;
+    let frame = Frame::new(backend, Some(&chain.project.0))?;
     let (medium, window) = (frame.medium, Window::new(asked, chain.head.last.0));
-    let mut rows = Rows::new(transaction, target, Position(window.from), MOST_LANES)?;
-    let (mut entries, mut next) = (String::new(), window.from);
-    while next <= window.to {
-        let read = rows.read(transaction, window.to + 1 - next)?;
-        for row in &read {
-            let is_linked = asked.at == Some(row.note.entry.position.0);
-            let most_bytes = if is_linked { usize::MAX } else { SHOWN_BYTES };
-            Card { medium, chain: chain.id, row, most_bytes }.render_into(&mut entries)?;
-        }
-        next += read.len().max(1) as u32;
+    let mut entries = String::new();
+    for row in rows::within(backend, target, Position(window.from)..=Position(window.to), MAX_LANES)
+    {
+        let row = &row?;
+        let is_linked = asked.at == Some(row.note.entry.position.0);
+        let max_bytes = if is_linked { usize::MAX } else { SHOWN_BYTES };
+        Card { medium, chain: chain.id, row, max_bytes }.render_into(&mut entries)?;
     }
-    let ancestors = &read::ancestors(transaction, visit.scope(), chain)?;
     let heading = Heading { medium, target, ancestors };
-    let outline = outline::of(transaction, chain)?;
+    let outline = outline::of(backend, chain)?;
     Ok(Page { frame, chain, heading, outline, window, entries }.render()?)
 }

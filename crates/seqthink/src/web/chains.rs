@@ -3,12 +3,11 @@
 use askama::Template;
 use axum::extract::Query;
 use axum::response::Response;
-use seqthink_core::model::{Chain, ChainKey, Status};
-use seqthink_core::read;
-use seqthink_core::store::{Access, ChainOrder};
+use seqthink_core::model::{Chain, Status};
 
-use super::frame::{Cursor, Frame};
+use super::frame::Frame;
 use super::site::Visit;
+use crate::app::operations::{Cursor, ListChains};
 use crate::render::wording;
 
 const PAGE: usize = 50;
@@ -36,24 +35,15 @@ impl Page {
 }
 
 pub async fn page(visit: Visit, Query(asked): Query<Asked>) -> Response {
-    let answer = visit.answer(move |visit, store| {
-        let transaction = &mut *store.begin(Access::Read)?;
-        let frame = Frame::new(transaction, &visit.scope().project, asked.project.as_deref())?;
-        let before = asked.before.map(|Cursor(at, key)| (at, ChainKey(key)));
-        let (status, mut chains) = (asked.status, Vec::new());
-        read::each_chain(
-            transaction,
-            frame.only().as_ref(),
-            ChainOrder::Recent { before },
-            |_, it| {
-                chains.extend(status.is_none_or(|status| status == it.head.status).then_some(it));
-                anyhow::Ok(chains.len() <= PAGE)
-            },
-        )?;
-        let has_more = chains.len() > PAGE;
+    let answer = visit.answer(move |visit, backend| {
+        let (frame, status) = (Frame::new(backend, asked.project.as_deref())?, asked.status);
+        let request =
+            ListChains { projects: frame.shown(), cursor: asked.before, ..Default::default() };
+        let is_hidden = |chain: &Chain| status.is_some_and(|status| status != chain.head.status);
+        let wanted = backend.chains(request).filter(|chain| !chain.as_ref().is_ok_and(is_hidden));
+        let mut chains = wanted.take(PAGE + 1).collect::<Result<Vec<_>, _>>()?;
+        let older = chains.get(PAGE).map(|_| Cursor::after(&chains[PAGE - 1]));
         chains.truncate(PAGE);
-        let older =
-            chains.last().filter(|_| has_more).map(|it| Cursor(it.head.updated_at, it.key.0));
         visit.show(&Page { frame, status, chains, older })
     });
     answer.await

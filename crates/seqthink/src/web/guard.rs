@@ -29,8 +29,8 @@ pub struct Guard {
     pub key: String,
     /// Stands in for the key once. A browser is started with this, since other users of the machine
     /// can read a program's arguments.
-    pub ticket: String,
-    is_ticket_spent: AtomicBool,
+    pub one_time_key: String,
+    is_spent: AtomicBool,
 }
 
 impl Guard {
@@ -39,7 +39,7 @@ impl Guard {
             let mut bytes = [0; 16];
             getrandom::fill(&mut bytes).map(|()| hex::encode(bytes))
         };
-        Ok(Self { key: secret()?, ticket: secret()?, is_ticket_spent: AtomicBool::new(false) })
+        Ok(Self { key: secret()?, one_time_key: secret()?, is_spent: AtomicBool::new(false) })
     }
 
     /// What a request gets instead of its page, if anything.
@@ -52,11 +52,11 @@ impl Guard {
         let (first, rest) = path.split_once('/').map_or((path, None), |(a, b)| (a, Some(b)));
         // Hashes are compared, so that the time taken says nothing about the secret.
         let is = |secret: &str| Sha256::digest(first) == Sha256::digest(secret);
-        let spend_ticket =
-            || is(&self.ticket) && !self.is_ticket_spent.swap(true, Ordering::SeqCst);
+        let spend_one_time_key =
+            || is(&self.one_time_key) && !self.is_spent.swap(true, Ordering::SeqCst);
         match (is(&self.key), rest) {
             (true, Some(_)) => None,
-            (has_key, _) if has_key || spend_ticket() => {
+            (has_key, _) if has_key || spend_one_time_key() => {
                 Some(Redirect::to(&format!("/{}/", self.key)).into_response())
             }
             _ => refuse("This address lacks the key. Open the one that `seqthink view` printed.\n"),

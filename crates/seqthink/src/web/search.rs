@@ -3,12 +3,12 @@
 use askama::Template;
 use axum::extract::Query;
 use axum::response::Response;
-use seqthink_core::search::{self, Hit};
-use seqthink_core::store::Access;
+use seqthink_core::search::Hit;
 use seqthink_core::words;
 
 use super::frame::Frame;
 use super::site::Visit;
+use crate::app::operations::Search;
 
 const RESULTS: usize = 40;
 const MARKED_WORDS: usize = 16;
@@ -57,10 +57,9 @@ impl Page<'_> {
 }
 
 pub async fn page(visit: Visit, Query(asked): Query<Asked>) -> Response {
-    let answer = visit.answer(move |visit, store| {
-        let (home, project) = (&visit.scope().project, asked.project.as_deref());
-        let frame = Frame::new(&mut *store.begin(Access::Read)?, home, project)?;
-        let hits = search::search(store, frame.only().as_ref(), &asked.q, RESULTS)?;
+    let answer = visit.answer(move |visit, backend| {
+        let (frame, query) = (Frame::new(backend, asked.project.as_deref())?, asked.q.clone());
+        let hits = backend.run(Search { projects: frame.shown(), query, limit: RESULTS })?;
         visit.show(&Page { frame, query: &asked.q, groups: group(hits) })
     });
     answer.await
@@ -69,7 +68,7 @@ pub async fn page(visit: Visit, Query(asked): Query<Asked>) -> Response {
 fn group(hits: Vec<Hit>) -> Vec<Vec<Hit>> {
     let mut groups = Vec::<Vec<Hit>>::new();
     for hit in hits {
-        match groups.iter_mut().find(|group| group[0].chain.key == hit.chain.key) {
+        match groups.iter_mut().find(|group| group[0].chain.id == hit.chain.id) {
             Some(group) => group.push(hit),
             None => groups.push(vec![hit]),
         }

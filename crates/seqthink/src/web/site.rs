@@ -1,6 +1,6 @@
 //! Runs a page's reads off the async threads, and answers with the page or with what went wrong.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
 use askama::Template;
@@ -9,27 +9,15 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use seqthink_core::Error;
-use seqthink_core::context::Scope;
 use seqthink_core::model::{Digest, Project};
-use seqthink_core::store::Store;
-use seqthink_store::Location;
 
 use super::frame::Frame;
-use crate::render::reader::Reader;
-use crate::sync::lock;
+use crate::app::Backend;
 
 pub struct Site {
-    location: Location,
+    pub backend: Backend,
     /// The project that the viewer was started in.
-    scope: Scope,
-    /// A slow search takes a connection of its own, and holds up no other page.
-    idle: Mutex<Vec<Reader>>,
-}
-
-impl Site {
-    pub fn new(location: Location, project: Project, opened: Reader) -> Self {
-        Self { location, scope: Scope::new(project), idle: Mutex::new(vec![opened]) }
-    }
+    pub project: Project,
 }
 
 /// One request for a page.
@@ -60,21 +48,12 @@ struct Problem {
 }
 
 impl Visit {
-    pub fn scope(&self) -> &Scope {
-        &self.site.scope
-    }
-
     pub async fn answer(
         self,
-        page: impl Fn(&Self, &mut dyn Store) -> Result<Response> + Send + 'static,
+        page: impl FnOnce(&Self, &Backend) -> Result<Response> + Send + 'static,
     ) -> Response {
         let answered = tokio::task::spawn_blocking(move || {
-            let idle = || lock(&self.site.idle);
-            let reader = idle().pop();
-            let mut reader = reader.unwrap_or_else(|| Reader::new(self.site.location.clone()));
-            let response = reader.with(|store| page(&self, store));
-            idle().push(reader);
-            response.unwrap_or_else(|error| self.problem(&error))
+            page(&self, &self.site.backend).unwrap_or_else(|error| self.problem(&error))
         });
         answered.await.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
     }
@@ -103,7 +82,7 @@ impl Visit {
             Some(Error::NotFound(_) | Error::Invalid(_)) => (StatusCode::NOT_FOUND, "Not found"),
             _ => (StatusCode::SERVICE_UNAVAILABLE, "The store cannot be read"),
         };
-        let frame = Frame::bare(&self.scope().project);
+        let frame = Frame::bare(&self.site.project);
         let page = Problem { frame, title, cause: format!("{error:#}") };
         (status, Html(page.render().unwrap_or_default())).into_response()
     }

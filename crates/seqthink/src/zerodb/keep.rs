@@ -1,20 +1,20 @@
 //! Keeps a fetched artifact as a chain of this project, to page, search, continue and read offline.
 
-use seqthink_core::context::{Env, Scope};
+use seqthink_core::context::Env;
 use seqthink_core::limits::{NAME_CHARS, TEXT_BYTES};
 use seqthink_core::model::{
     ArtifactId, Body, ChainId, Conclusion, Entry, Position, Step, StepNumber, Timestamp, Upload,
 };
-use seqthink_core::store::{Access, Store};
-use seqthink_core::transfer::Importer;
-use seqthink_core::{Error, Result, read, secrets, text};
+use seqthink_core::{Error, Result, secrets, text};
 use serde_json::json;
 
 use super::api::Plan;
 use super::document::{Document, Part, Section};
+use crate::app::Backend;
+use crate::app::operations::Import;
 use crate::system::SystemEnv;
 
-/// For what does not say who wrote it.
+/// The author of entries that name none.
 const AUTHOR: &str = "ZeroDB";
 
 pub struct Fetched {
@@ -24,34 +24,28 @@ pub struct Fetched {
 }
 
 impl Fetched {
-    pub fn keep(mut self, store: &mut dyn Store, scope: &Scope) -> Result<()> {
+    pub async fn keep(mut self, backend: &Backend) -> Result<()> {
         // Before any split, which could leave a credential too short to recognise.
         secrets::mask(&mut self.plan.content);
         secrets::mask(&mut self.plan.title);
         let content = &self.plan.content;
-        match self.import(store, scope, Document::read(content)) {
+        match self.import(backend, Document::read(content)).await {
             // Someone has edited its steps into what no chain can hold, so it is kept as text.
-            Err(Error::Invalid(_)) => self.import(store, scope, Document::plain(content)),
+            Err(Error::Invalid(_)) => self.import(backend, Document::plain(content)).await,
             kept => kept,
         }
     }
 
     /// Goes through the importer, which holds entries from outside to the rules and the limits.
-    fn import(&self, store: &mut dyn Store, scope: &Scope, document: Document) -> Result<()> {
-        let mut transaction = store.begin(Access::Write)?;
-        if read::find_artifact(&mut *transaction, scope, &self.id)?.is_some() {
-            return Ok(());
-        }
+    async fn import(&self, backend: &Backend, document: Document<'_>) -> Result<()> {
         let name = document.chain.map(|name| text::line(name, NAME_CHARS));
         let name = name.filter(|name| !name.is_empty() && name.parse::<ChainId>().is_err());
         let (chain, entries) = (ChainId(SystemEnv.random() as u64), self.entries(document));
         let header =
             json!({ "seqthink": 1, "chain": chain, "name": name, "entries": entries.len() });
-        let mut importer = Importer::new(&mut *transaction, &scope.project);
-        importer.line(&header.to_string())?;
-        entries.iter().try_for_each(|entry| importer.line(&text::json(entry)))?;
-        importer.finish()?;
-        Ok(transaction.commit()?)
+        let lines = entries.iter().fold(header.to_string(), |all, it| all + "\n" + &text::json(it));
+        backend.submit(Import { lines: lines.into(), unless_known: Some(self.id.clone()) }).await?;
+        Ok(())
     }
 
     fn entries(&self, Document { conclusion, mut sections, .. }: Document) -> Vec<Entry> {

@@ -16,22 +16,16 @@ mod workers;
 use std::sync::Arc;
 use std::time::Duration;
 
-use seqthink_core::answer::Answer;
-use seqthink_core::call::Call;
-use seqthink_core::context::Context;
-use seqthink_core::dialect::{self, Dialect};
-use seqthink_core::read::Target;
-use seqthink_core::{Error, Request, Result};
-use seqthink_store::Location;
-use serde_json::Value;
+use seqthink_core::answer::{Answer, UploadStatus};
+use seqthink_core::call::{Call, ConcludeCall, ResumeCall};
+use seqthink_core::{Error, Result};
 
 use self::api::Fault;
 use self::credentials::Source;
 use self::keep::Fetched;
 pub use self::report::report;
-use self::upload::Home;
-use self::workers::Couriers;
-use crate::app::queue::Service;
+use self::workers::UploadWorkers;
+use crate::app::Backend;
 use crate::settings::Settings;
 use crate::system;
 
@@ -40,13 +34,13 @@ const UPLOAD_WAIT: Duration = Duration::from_secs(5);
 
 pub struct ZeroDb {
     source: Arc<Source>,
-    couriers: Couriers,
+    workers: UploadWorkers,
 }
 
 impl ZeroDb {
     pub fn load(settings: &Settings) -> anyhow::Result<Option<Self>> {
         let source = settings.zerodb().then(Source::from_environment).transpose()?;
-        Ok(source.map(|source| Self { source: source.into(), couriers: Couriers::default() }))
+        Ok(source.map(|source| Self { source: source.into(), workers: UploadWorkers::default() }))
     }
 
     /// Sees to the account and to uploads that an earlier run left, all in the background.
@@ -54,65 +48,53 @@ impl ZeroDb {
         let source = self.source.clone();
         // A failure shows when a conclusion needs the account, which tries again.
         tokio::spawn(async move { source.send_claim_link(source.provide(None).await.ok()?).await });
-        let store = settings.store().ok().filter(|store| match store {
-            Location::Sqlite(path) => path.exists(),
-            other => matches!(other, Location::Postgres(_)),
-        });
-        if let Some(Ok(service)) = store.map(Service::for_one_client) {
-            let author = settings.agent().unwrap_or("seqthink".into());
-            self.catch_up(
-                &service,
-                &Context { scope: settings.scope().into(), author, caller: None },
-            );
+        if let Ok(Ok(backend)) = settings.store().map(Backend::for_one_client) {
+            let mut backend = backend.in_project_of(settings);
+            backend.author = settings.agent().unwrap_or_default();
+            self.catch_up(backend);
         }
     }
 
     /// Called once a session knows its project and store. Does not wait for the network.
-    pub fn catch_up(&self, service: &Service, context: &Context) {
-        let mut home = Home { service: service.clone(), context: context.clone() };
-        if home.context.author.is_empty() {
-            home.context.author = "seqthink".into();
+    pub fn catch_up(&self, mut backend: Backend) {
+        if backend.author.is_empty() {
+            backend.author = "seqthink".into();
         }
-        self.couriers.wake(&self.source, home, None);
+        self.workers.wake(&self.source, backend, None);
     }
 
     /// Queues the call before its first `await`, which keeps pipelined calls in order.
     pub async fn conclude(
         self: &Arc<Self>,
-        service: &Service,
-        mut request: Request,
-    ) -> Result<Value> {
-        if let Call::Conclude(call) = &mut request.call {
-            call.wants_upload = true;
-        }
-        let home = Home { service: service.clone(), context: request.context.clone() };
-        let answer = service.call(request).await?;
-        let mut reply = dialect::reply(&answer, Dialect::Zerodb);
-        let Answer::Concluded(artifact, _) = answer else { return Ok(reply) };
-        let this = self.clone();
+        backend: Backend,
+        call: ConcludeCall,
+    ) -> Result<Answer> {
+        let call = Call::Conclude(ConcludeCall { wants_upload: true, ..call });
+        let mut answer = backend.call(call).await?;
+        let Answer::Concluded { artifact, upload: status, .. } = &mut answer else {
+            return Ok(answer);
+        };
+        let (this, artifact) = (self.clone(), artifact.clone());
         let upload = tokio::spawn(async move {
-            let uploaded = upload::upload(&this.source, &home, artifact).await;
-            this.couriers.wake(&this.source, home, uploaded.as_ref().err());
+            let uploaded = upload::upload(&this.source, &backend, artifact).await;
+            this.workers.wake(&this.source, backend, uploaded.as_ref().err());
             uploaded
         });
         let uploaded = tokio::time::timeout(UPLOAD_WAIT, upload).await.ok().and_then(Result::ok);
-        match uploaded.unwrap_or_else(|| Err(Fault::Other("ZeroDB has not answered yet".into()))) {
-            Ok(remote_id) => {
-                reply["artifact_id"] = remote_id.into();
-                reply["resume_hint"] = self.resume_hint().into();
-            }
+        let unanswered = || Err(Fault::Other("ZeroDB has not answered yet".into()));
+        *status = Some(match uploaded.unwrap_or_else(unanswered) {
+            Ok(remote_id) => UploadStatus::Done { remote_id, resume_hint: self.resume_hint() },
             Err(fault) if fault.is_about_the_artifact() => {
-                mark_local(&mut reply, &format!("This artifact is local only: {fault}."));
+                UploadStatus::LocalOnly { why: format!("This artifact is local only: {fault}.") }
             }
-            Err(fault) => {
-                let why = format!(
+            Err(fault) => UploadStatus::LocalOnly {
+                why: format!(
                     "This artifact is local only for now: {fault}. The upload will be tried again, \
                      and `seqthink show` then prints the id for other machines."
-                );
-                mark_local(&mut reply, &why);
-            }
-        }
-        Ok(reply)
+                ),
+            },
+        });
+        Ok(answer)
     }
 
     /// The claim link gives the account to whoever has it, so it stays out of the model's context.
@@ -132,27 +114,23 @@ impl ZeroDb {
     }
 
     /// Asks the service only for an id that the store does not know.
-    pub async fn resume(&self, service: &Service, request: Request) -> Result<Value> {
-        let answer = match service.call(request.clone()).await {
+    pub async fn resume(&self, backend: &Backend, call: ResumeCall) -> Result<Answer> {
+        let resume = || backend.call(Call::Resume(call.clone()));
+        let mut answer = match resume().await {
             Err(Error::NotFound(id)) if api::is_id(&id) => {
                 let fetched = self.fetch(&id).await.map_err(|fault| {
                     Error::Invalid(format!("{id:?} is not on this machine, and {fault}."))
                 })?;
-                let (fetched, scope) =
-                    (fetched.ok_or(Error::NotFound(id))?, request.context.scope.clone());
-                service.with_store(move |store| fetched.keep(store, &scope)).await?;
-                service.call(request.clone()).await?
+                fetched.ok_or(Error::NotFound(id))?.keep(backend).await?;
+                resume().await?
             }
             answer => answer?,
         };
-        let mut reply = dialect::reply(&answer, Dialect::Zerodb);
         // An artifact has two ids, and only the remote one works elsewhere.
-        if let (Answer::Resumed(resumed), Call::Resume(call)) = (answer, request.call)
-            && let (Some(Target::Artifact(_)), Some(id)) = (resumed.target, call.id)
-        {
-            reply["artifact_id"] = id.into();
+        if let Answer::Resumed(resumed) = &mut answer {
+            resumed.remote_id = call.id;
         }
-        Ok(reply)
+        Ok(answer)
     }
 
     /// A new account could hold nothing, so reading never makes or replaces one.
@@ -164,17 +142,14 @@ impl ZeroDb {
     }
 }
 
-/// For the reply to a conclusion made with ZeroDB off. Whoever has its key may expect an upload.
-pub fn say_if_local_only(reply: &mut Value) {
-    if credentials::variable("ZERODB_API_KEY").is_some() {
+/// For a conclusion made with ZeroDB off. Whoever has its key may expect an upload.
+pub fn say_if_local_only(mut answer: Answer) -> Answer {
+    if let Answer::Concluded { upload, .. } = &mut answer
+        && credentials::variable("ZERODB_API_KEY").is_some()
+    {
         let why = "This artifact is local only. To upload conclusions to ZeroDB, the user can \
                    start seqthink with --zerodb.";
-        mark_local(reply, why);
+        *upload = Some(UploadStatus::LocalOnly { why: why.into() });
     }
-}
-
-fn mark_local(reply: &mut Value, why: &str) {
-    let hint = reply["resume_hint"].as_str().unwrap_or_default();
-    reply["resume_hint"] = format!("{hint} {why}").into();
-    reply["local_only"] = true.into();
+    answer
 }

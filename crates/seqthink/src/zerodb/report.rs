@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use seqthink_core::answer::Artifact;
-use seqthink_core::store::Access;
 use seqthink_core::text;
 
 use super::credentials::{Account, Source};
-use super::upload;
+use crate::app::Backend;
+use crate::app::operations::{ListProjects, PendingUploads};
 use crate::settings::Settings;
 
 const LISTED: usize = 10;
@@ -44,11 +44,11 @@ pub fn report(settings: &Settings) -> Result<Vec<String>> {
 
 /// Working out the project leaves a note on disk, which a machine with no chains is spared.
 fn waiting(settings: &Settings) -> Result<Vec<Artifact>> {
-    let mut store = settings.open_existing_store()?;
-    if store.begin(Access::Read)?.projects()?.is_empty() {
+    let backend = Backend::direct(settings.store()?);
+    if backend.run(ListProjects)?.is_empty() {
         return Ok(Vec::new());
     }
-    Ok(upload::waiting(&mut *store, &settings.project().id)?)
+    Ok(backend.in_project_of(settings).run(PendingUploads)?)
 }
 
 fn describe(account: &Account) -> Vec<String> {

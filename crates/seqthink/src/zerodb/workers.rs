@@ -1,15 +1,16 @@
-//! Uploads what a project still owes, in the background, until nothing waits.
+//! Uploads a project's pending conclusions, in the background, until nothing waits.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use seqthink_core::model::ProjectId;
 use tokio::sync::watch;
 
 use super::api::Fault;
 use super::credentials::Source;
-use super::upload::{self, Home};
+use super::upload;
+use crate::app::Backend;
+use crate::app::operations::PendingUploads;
 use crate::sync::lock;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
@@ -17,50 +18,50 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);
 
 /// One task for each project, however many uploads wait and however often it is woken.
 #[derive(Default)]
-pub struct Couriers(Mutex<HashMap<ProjectId, watch::Sender<Errand>>>);
+pub struct UploadWorkers(Mutex<HashMap<String, watch::Sender<UploadJob>>>);
 
 #[derive(Clone)]
-struct Errand {
-    home: Home,
+struct UploadJob {
+    backend: Backend,
     pause: Duration,
 }
 
-impl Couriers {
+impl UploadWorkers {
     /// Has the project looked at now, or after a pause if an upload has just failed.
-    pub fn wake(&self, source: &Arc<Source>, home: Home, after: Option<&Fault>) {
-        let project = home.context.scope.project.id.clone();
+    pub fn wake(&self, source: &Arc<Source>, backend: Backend, after: Option<&Fault>) {
+        let project = backend.project_key();
         let pause = after.map_or(Duration::ZERO, |fault| pause_after(fault, Duration::ZERO));
-        let errand = Errand { home, pause };
-        let mut couriers = lock(&self.0);
-        let courier = couriers.entry(project).or_insert_with(|| {
-            let (courier, errands) = watch::channel(errand.clone());
-            tokio::spawn(run(source.clone(), errands));
-            courier
+        let job = UploadJob { backend, pause };
+        let mut workers = lock(&self.0);
+        let worker = workers.entry(project).or_insert_with(|| {
+            let (worker, jobs) = watch::channel(job.clone());
+            tokio::spawn(run(source.clone(), jobs));
+            worker
         });
-        courier.send_replace(errand);
+        worker.send_replace(job);
     }
 }
 
-async fn run(source: Arc<Source>, mut errands: watch::Receiver<Errand>) {
+async fn run(source: Arc<Source>, mut jobs: watch::Receiver<UploadJob>) {
     let mut next = None;
     loop {
         let pause = next.unwrap_or(Duration::MAX);
-        match tokio::time::timeout(pause, errands.changed()).await {
+        match tokio::time::timeout(pause, jobs.changed()).await {
             Ok(Err(_)) => return,
-            Ok(Ok(())) => next = Some(errands.borrow_and_update().pause),
+            Ok(Ok(())) => next = Some(jobs.borrow_and_update().pause),
             Err(_) => {
-                let home = errands.borrow().home.clone();
-                next = deliver(&source, &home).await.err().map(|it| pause_after(&it, pause));
+                let backend = jobs.borrow().backend.clone();
+                next =
+                    upload_pending(&source, &backend).await.err().map(|it| pause_after(&it, pause));
             }
         }
     }
 }
 
 /// Stops at the first sign that the service is out of order.
-async fn deliver(source: &Source, home: &Home) -> Result<(), Fault> {
-    let project = home.context.scope.project.id.clone();
-    for artifact in home.service.with_store(move |store| upload::waiting(store, &project)).await? {
-        match upload::upload(source, home, artifact).await {
+async fn upload_pending(source: &Source, backend: &Backend) -> Result<(), Fault> {
+    for artifact in backend.submit(PendingUploads).await? {
+        match upload::upload(source, backend, artifact).await {
             Err(fault) if !fault.is_about_the_artifact() => return Err(fault),
             _ => {}
         }

@@ -1,0 +1,189 @@
+//! A caller's handle on a store: who calls, in which project, and what they may do.
+
+use std::sync::{Arc, Mutex};
+
+use futures::executor::block_on;
+use seqthink_core::answer::Answer;
+use seqthink_core::call::Call;
+use seqthink_core::context::{Context, Scope};
+use seqthink_core::model::Project;
+use seqthink_core::store::StoreError;
+use seqthink_core::{Error, Request, Result};
+use seqthink_store::Location;
+use tokio::sync::oneshot;
+
+use super::connection::Connection;
+use super::operations::{Operation, Permission};
+use super::queue::{self, Job, Queue};
+use crate::settings::Settings;
+use crate::sync::lock;
+
+/// Cheap to clone, and clones share their connections. Nothing is opened before the first operation.
+#[derive(Clone)]
+pub struct Backend {
+    runner: Arc<Runner>,
+    scope: Arc<Scope>,
+    permission: Permission,
+    /// The author of what is written.
+    pub author: String,
+    /// The finest identity at hand: an agent, a session or a process.
+    pub caller: Option<String>,
+    /// Is shown each answer to a tool call.
+    pub on_answer: Option<fn(&Answer)>,
+}
+
+/// Where operations run.
+enum Runner {
+    /// On the calling thread. Each takes an idle connection, so a slow one holds up no other.
+    Direct {
+        location: Location,
+        idle: Mutex<Vec<Connection>>,
+    },
+    Queued(Queue),
+}
+
+impl Backend {
+    /// For a command or a hook: the store and the project that the settings name.
+    pub fn open(settings: &Settings) -> anyhow::Result<Self> {
+        Ok(Self::direct(settings.store()?).in_project_of(settings))
+    }
+
+    /// Runs operations on the calling thread. Like the next two, it starts in no project.
+    pub fn direct(location: Location) -> Self {
+        Self::new(Runner::Direct { location, idle: Mutex::default() })
+    }
+
+    /// For a stdio server. Needs a tokio runtime.
+    pub fn for_one_client(location: Location) -> std::io::Result<Self> {
+        match location {
+            Location::Postgres(_) => Self::for_many_clients(&location, 1),
+            _ => Ok(Self::new(Runner::Queued(Queue::on_runtime(location)))),
+        }
+    }
+
+    /// For an HTTP server. Only PostgreSQL gains from several connections. Needs a tokio runtime.
+    pub fn for_many_clients(location: &Location, connections: usize) -> std::io::Result<Self> {
+        let count = if matches!(location, Location::Postgres(_)) { connections } else { 1 };
+        Ok(Self::new(Runner::Queued(Queue::on_threads(location, count)?)))
+    }
+
+    fn new(runner: Runner) -> Self {
+        Self {
+            runner: runner.into(),
+            scope: Scope::new(Project::named("")).into(),
+            permission: Permission::Admin,
+            author: String::new(),
+            caller: None,
+            on_answer: None,
+        }
+    }
+
+    pub fn in_project_of(self, settings: &Settings) -> Self {
+        Self { scope: settings.scope().into(), ..self }
+    }
+
+    pub fn in_project(self, project: Project) -> Self {
+        Self { scope: Scope::new(project).into(), ..self }
+    }
+
+    /// For a client over HTTP, which reaches neither another project nor this machine's files.
+    pub fn confined(self, permission: Permission) -> Self {
+        let scope = Scope { is_confined: true, files: None, ..Scope::clone(&self.scope) };
+        Self { scope: scope.into(), permission, ..self }
+    }
+
+    /// Names the project without asking the store, for logs and as a key.
+    pub fn project_key(&self) -> String {
+        self.scope.project.id.to_string()
+    }
+
+    /// Waits for an operation's reply. Async code uses [`Self::submit`].
+    pub fn run<O: Operation>(&self, operation: O) -> Result<O::Reply> {
+        block_on(self.submit(operation))
+    }
+
+    /// Starts an operation at once, so operations are applied in the order of these calls.
+    pub fn submit<O: Operation>(
+        &self,
+        operation: O,
+    ) -> impl Future<Output = Result<O::Reply>> + use<O> {
+        let answer = self.start(operation.permission(), |context, reply| {
+            Job::Other(Box::new(move |connection| {
+                let _ = reply.send(connection.run(&operation, &context));
+            }))
+        });
+        async { answer.await.map_err(stopped)? }
+    }
+
+    /// Like [`Self::submit`], for a server's tool calls: it remembers each caller's chains, and
+    /// shares commits.
+    pub fn call(&self, call: Call) -> impl Future<Output = Result<Answer>> + use<> {
+        let answer = self.start(call.permission(), |context, reply| {
+            Job::Call(Box::new(Request { context, call }), reply)
+        });
+        let on_answer = self.on_answer;
+        async move {
+            let answer = answer.await.map_err(stopped)??;
+            on_answer.inspect(|observe| observe(&answer));
+            Ok(answer)
+        }
+    }
+
+    /// Ends once every clone is dropped, and the worker threads have closed the store.
+    pub async fn close(self) {
+        if let Runner::Queued(queue) = &*self.runner {
+            let running = queue.running.clone();
+            drop(self);
+            running.closed().await;
+        }
+    }
+
+    fn start<T>(
+        &self,
+        needed: Permission,
+        job: impl FnOnce(Context, oneshot::Sender<Result<T>>) -> Job,
+    ) -> oneshot::Receiver<Result<T>> {
+        let (reply, answer) = oneshot::channel();
+        match self.authorize(needed) {
+            Ok(context) => self.runner.run(job(context, reply)),
+            Err(refusal) => drop(reply.send(Err(refusal))),
+        }
+        answer
+    }
+
+    pub(crate) fn context(&self) -> Context {
+        Context {
+            scope: self.scope.clone(),
+            author: self.author.clone(),
+            caller: self.caller.clone(),
+        }
+    }
+
+    fn authorize(&self, needed: Permission) -> Result<Context> {
+        let refusal = match self.permission {
+            allowed if needed <= allowed => return Ok(self.context()),
+            Permission::Read => "This token is read-only: it can resume and search.",
+            _ => "This token can read and write, but not remove or merge.",
+        };
+        Err(Error::Invalid(refusal.into()))
+    }
+}
+
+impl Runner {
+    fn run(&self, job: Job) {
+        match self {
+            Self::Queued(queue) => queue.push(job),
+            Self::Direct { location, idle } => {
+                let connection = lock(idle).pop();
+                let mut connection =
+                    connection.unwrap_or_else(|| Connection::new(location.clone()));
+                queue::run_jobs(&mut connection, [job]);
+                lock(idle).push(connection);
+            }
+        }
+    }
+}
+
+fn stopped(_: oneshot::error::RecvError) -> Error {
+    StoreError::Failed("The store has stopped. Restart seqthink.".into()).into()
+}

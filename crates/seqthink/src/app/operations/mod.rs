@@ -1,0 +1,17 @@
+//! Everything that can be asked of a store. Tool calls are core's `Call`.
+
+mod chains;
+mod entries;
+mod findings;
+mod import;
+mod operation;
+mod projects;
+mod recall;
+
+pub use self::chains::{Changes, Cursor, Find, Found, ListChains, Order, Remove};
+pub use self::entries::{FindStep, Links, Page, PendingUploads, ReadEntries};
+pub use self::findings::{ListFindings, Outline};
+pub use self::import::{Import, Lines};
+pub use self::operation::{Operation, Permission, Projects};
+pub use self::projects::{CheckStore, CurrentProject, ListProjects};
+pub use self::recall::{Brief, HookBrief, Search};
