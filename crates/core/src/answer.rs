@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Chain, Conclusion, Position, Step, Timestamp};
+use crate::model::{Chain, Conclusion, Position, Retraction, Step, Timestamp};
 use crate::read::Target;
 use crate::search::Hit;
 
@@ -16,6 +16,7 @@ pub enum Answer {
     },
     Resumed(Resumed),
     Found(Vec<Hit>),
+    Retracted(Retraction, Vec<Notice>),
     /// An outcome or an upload is saved.
     Saved,
 }
@@ -77,6 +78,8 @@ pub enum NoticeKind {
     Repeat,
     Redacted,
     NotExecuted,
+    Withdrawn,
+    UnknownFinding,
 }
 
 impl NoticeKind {

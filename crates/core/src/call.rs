@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::model::{
-    ArtifactKind, ChainKey, Digest, Outcome, Phase, StepNumber, ToolCall, Upload, is_default,
+    ArtifactKind, ChainKey, Digest, FindingId, FindingKind, Outcome, Phase, StepNumber, ToolCall,
+    Upload, is_default,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,8 +19,7 @@ pub enum Call {
     Outcome(ChainKey, Outcome),
     /// Saves the id of a conclusion's remote copy.
     Upload(ChainKey, Upload),
-    /// Withdraws the decision or dead end of a numbered step.
-    Retract(ChainKey, StepNumber),
+    Retract(RetractCall),
 }
 
 impl Call {
@@ -55,8 +55,10 @@ pub struct StepCall {
     pub phase: Option<Phase>,
     pub tool_call: Option<ToolCall>,
     pub next_step: Option<String>,
-    pub decided: Option<String>,
-    pub ruled_out: Option<String>,
+    /// The labels of its decisions, then of its dead ends.
+    pub findings: Vec<(FindingKind, String)>,
+    /// The ids of findings, as they were sent.
+    pub withdraws: Vec<String>,
     pub files: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub was_redacted: bool,
@@ -139,4 +141,19 @@ pub enum View {
 pub struct SearchCall {
     pub query: String,
     pub limit: usize,
+}
+
+/// A person withdraws a finding, or restores it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RetractCall {
+    pub finding: FindingRef,
+    pub reason: Option<String>,
+    pub undo: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum FindingRef {
+    Id(FindingId),
+    /// A chain's name or id, and the number of a step that has just one such finding.
+    Step(String, StepNumber),
 }

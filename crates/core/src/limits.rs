@@ -12,6 +12,8 @@ pub const STEPS_PER_CHAIN: u32 = 100_000;
 pub const ENTRIES_PER_CHAIN: u32 = 999_999;
 /// Paths in one step's `files`.
 pub const FILES_PER_STEP: usize = 256;
+/// Items in one step's `decided`, and likewise in `ruledOut` and `withdraws`.
+pub const FINDINGS_PER_FIELD: usize = 32;
 /// Levels of nesting in a tool call's parameters or result, well inside what JSON readers take.
 pub const JSON_DEPTH: usize = 64;
 /// Values in one message. Each takes a hundred bytes or so to hold, however short it is to write.

@@ -76,14 +76,15 @@ impl Budget {
 fn footprint(answer: &Answer) -> Option<(&Chain, usize)> {
     match answer {
         Answer::Step(it) => {
-            let dead_end = it.step.ruled_out.as_ref().map_or(0, String::len) * DEAD_END_FACTOR;
+            let dead_end =
+                it.step.findings.iter().map(|it| it.label.len() * DEAD_END_FACTOR).sum::<usize>();
             Some((&it.chain, size_of_json(&json!(it.step)) + dead_end))
         }
         Answer::Concluded { artifact: it, .. } => {
             Some((&it.chain, size_of_json(&json!(it.conclusion))))
         }
         Answer::Resumed(it) => it.target.as_ref().map(|target| (target.chain(), 0)),
-        Answer::Found(_) | Answer::Saved => None,
+        Answer::Found(_) | Answer::Retracted(..) | Answer::Saved => None,
     }
 }
 

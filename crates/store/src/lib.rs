@@ -1,5 +1,6 @@
 //! The durable stores. They hold no chain rules: see `seqthink_core::store` for what they promise.
 
+mod findings;
 mod location;
 mod postgres;
 mod rows;

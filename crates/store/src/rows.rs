@@ -21,7 +21,7 @@ fn damaged<E: ToString>(what: &'static str) -> impl Fn(E) -> Damaged {
 }
 
 pub fn entry(json: &str) -> Result<Entry, Damaged> {
-    serde_json::from_str(json).map_err(damaged("entry"))
+    Entry::from_json(json).map_err(damaged("entry"))
 }
 
 /// A document's terms between spaces, each followed by `@` and its project's key.

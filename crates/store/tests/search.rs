@@ -7,7 +7,8 @@ use std::path::Path;
 
 use search_support::{add_chain, append, steps};
 use seqthink_core::model::{
-    ArtifactId, Body, Conclusion, Outcome, Position, ProjectId, Step, StepNumber, ToolCall,
+    ArtifactId, Body, Conclusion, Finding, FindingId, FindingKind, Outcome, Position, ProjectId,
+    Step, StepNumber, ToolCall,
 };
 use seqthink_core::search::{Hit, search};
 use seqthink_core::store::{Access, MemoryStore, Store};
@@ -70,8 +71,13 @@ fn every_field_is_covered_and_each_hit_names_its_step() {
     on_each_store(|store| {
         let parameters = json!({"nested": ["line\nmango"]}).as_object().unwrap().clone();
         let step = Step {
-            decided: Some("apple".into()),
-            ruled_out: Some("banana".into()),
+            findings: [(FindingKind::Decision, "apple"), (FindingKind::DeadEnd, "banana")]
+                .map(|(kind, label)| Finding {
+                    id: FindingId::from_bits(1),
+                    kind,
+                    label: label.into(),
+                })
+                .into(),
             next_step: Some("cherry".into()),
             tool_call: Some(ToolCall { tool: "damson".into(), parameters, dispatched: true }),
             ..Step::new(StepNumber(7), "elder")

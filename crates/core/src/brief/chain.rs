@@ -3,9 +3,9 @@
 use super::files;
 use super::layout::{Item, Section, fit};
 use crate::context::Scope;
-use crate::model::{Body, Mark, MarkKind, Position, Status, Timestamp};
+use crate::model::{Body, FindingKind, Mark, MarkKind, Position, Status, Timestamp};
 use crate::read::{Note, Target, Walk, ancestors, byline};
-use crate::store::{MarkBy, StoreError, StoreResult, Transaction};
+use crate::store::{FindingsBy, MarkBy, StoreError, StoreResult, Transaction};
 use crate::{limits, text};
 
 const CONCLUSIONS: usize = 3;
@@ -42,8 +42,8 @@ pub(super) fn of_own_part(
         reader.goal()?,
         Section::new("Builds on", builds_on.collect(), CONCLUSIONS),
         reader.conclusions()?,
-        reader.findings(MarkKind::Decision, "Decisions")?,
-        reader.findings(MarkKind::DeadEnd, "Dead ends")?,
+        reader.findings(FindingKind::Decision, "Decisions")?,
+        reader.findings(FindingKind::DeadEnd, "Dead ends")?,
         files::changed(scope.files_of(target.chain()), &file_marks, name_step)?,
         reader.last_steps()?,
     ];
@@ -124,10 +124,13 @@ impl Reader<'_> {
         Ok(Section::new("Conclusions", items, CONCLUSIONS).reversed())
     }
 
-    fn findings(&mut self, kind: MarkKind, heading: &'static str) -> StoreResult<Section> {
+    fn findings(&mut self, kind: FindingKind, heading: &'static str) -> StoreResult<Section> {
         let (mut standing, mut revised) = (Vec::new(), Vec::new());
-        for mark in self.marks(kind, FINDINGS + 1)? {
-            let Some(note) = self.note(mark.subject)? else { continue };
+        let by = FindingsBy::Steps(self.target.chain().key, Position::FIRST..=self.target.end());
+        let rows = self.transaction.findings(by, 20 * FINDINGS)?;
+        for row in rows.iter().filter(|row| row.finding.kind == kind).take(FINDINGS + 1) {
+            let (mark, id) = (&row.finding, row.finding.id);
+            let Some(note) = self.note(row.place.position)? else { continue };
             let Some(step) = note.entry.step() else { continue };
             let (is_own, number) = ((self.is_own)(&step.text), step.number);
             let label = if is_own {
@@ -135,14 +138,18 @@ impl Reader<'_> {
             } else {
                 attributed(&text::quoted(&mark.label, 160), &note.entry.author, note.entry.at)
             };
-            match note.revised_by {
-                Some((_, by)) => revised.push(Item::bare(format!(
-                    "{label} (step {number}; revised by step {by}, and no longer stands)"
+            match row.withdrawn_by {
+                Some(_) => revised.push(Item::bare(format!(
+                    "{label} (step {number}; {id}; withdrawn, and no longer stands)"
                 ))),
-                None if kind == MarkKind::DeadEnd && is_own => {
-                    standing.push(Item::new(format!("{label} (step {number}):"), &step.text, 120));
+                None if kind == FindingKind::DeadEnd && is_own => {
+                    standing.push(Item::new(
+                        format!("{label} (step {number}; {id}):"),
+                        &step.text,
+                        120,
+                    ));
                 }
-                None => standing.push(Item::bare(format!("{label} (step {number})"))),
+                None => standing.push(Item::bare(format!("{label} (step {number}; {id})"))),
             }
         }
         standing.append(&mut revised);
@@ -188,6 +195,6 @@ fn item(note: &Note, floor: usize, is_own: &dyn Fn(&str) -> bool) -> Option<Item
             let mocked = if outcome.mocked { " (mocked)" } else { "" };
             Some(Item::bare(format!("The tool call of step {} {verdict}{mocked}.", outcome.number)))
         }
-        Body::Conclusion(_) | Body::Upload(_) => None,
+        Body::Conclusion(_) | Body::Upload(_) | Body::Retraction(_) => None,
     }
 }

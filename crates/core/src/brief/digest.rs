@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::{attributed, of_own_part};
 use crate::context::Scope;
-use crate::model::{Chain, Digest, MarkKind, Status, Timestamp};
-use crate::read::{Finding, Target, distinct, find_chain};
+use crate::model::{Chain, Digest, FindingKind, Status, Timestamp};
+use crate::read::{FindingInChain, Target, find_chain, in_chains, standing};
 use crate::store::{ChainOrder, ChainQuery, StoreResult, Transaction};
 use crate::{Error, Result, limits, text};
 
@@ -38,12 +38,13 @@ pub fn at_start(
 ) -> StoreResult<Option<String>> {
     let (project, since) = (&scope.project.id, Timestamp(now.0.saturating_sub(FRESH_MILLIS)));
     let mut findings = |kind, noun| {
-        let found = distinct(transaction, project, kind, FRESH_LINES)?;
+        let rows = standing(transaction, project, kind, FRESH_LINES)?;
+        let found = in_chains(transaction, rows)?;
         let recent = found.iter().filter(|finding| finding.entry.at >= since);
         StoreResult::Ok(recent.map(|finding| finding_line(noun, finding)).collect::<Vec<_>>())
     };
-    let dead_ends = findings(MarkKind::DeadEnd, "Dead end")?;
-    let decisions = findings(MarkKind::Decision, "Decision")?;
+    let dead_ends = findings(FindingKind::DeadEnd, "Dead end")?;
+    let decisions = findings(FindingKind::Decision, "Decision")?;
     let order = ChainOrder::Recent { before: None };
     let chains =
         transaction.chains(&ChainQuery { project: Some(project), order, limit: RECENT_CHAINS })?;
@@ -54,11 +55,11 @@ pub fn at_start(
     Ok((!lines.is_empty()).then(|| format!("{FRESH_HEADER}{lines}")))
 }
 
-fn finding_line(noun: &str, Finding { mark, entry, chain }: &Finding) -> String {
-    let what = format!("{noun} {}", text::quoted(&mark.label, LABEL_CHARS));
-    let number = mark.number.map_or(0, |number| number.0);
+fn finding_line(noun: &str, FindingInChain { row, entry, chain }: &FindingInChain) -> String {
+    let what = format!("{noun} {}", text::quoted(&row.finding.label, LABEL_CHARS));
+    let (number, id) = (row.number, row.finding.id);
     format!(
-        "\n- {} (chain {}, step {number})",
+        "\n- {} (chain {}, step {number}; {id})",
         attributed(&what, &entry.author, entry.at),
         name(chain)
     )

@@ -3,8 +3,8 @@
 use super::files;
 use super::layout::{Item, Section, fit};
 use crate::context::Scope;
-use crate::model::{Chain, Mark, MarkKind, Position, Status};
-use crate::read::{Finding, byline, distinct};
+use crate::model::{Chain, Entry, FindingKind, Mark, MarkKind, Position, Status};
+use crate::read::{FindingInChain, byline, in_chains, standing};
 use crate::store::{ChainOrder, ChainQuery, MarkBy, StoreResult, Transaction};
 use crate::{limits, text};
 
@@ -27,16 +27,23 @@ pub fn of_project(transaction: &mut dyn Transaction, scope: &Scope) -> StoreResu
         return Ok(format!("{title}\nNothing is recorded in this project yet."));
     }
     let mut findings = |kind, heading, most: usize| {
-        let found = distinct(transaction, project, kind, most + 1)?;
+        let rows = standing(transaction, project, kind, most + 1)?;
+        let found = in_chains(transaction, rows)?;
         StoreResult::Ok(Section::new(
             heading,
             found.iter().filter_map(finding_item).collect(),
             most,
         ))
     };
-    let conclusions = findings(MarkKind::Artifact, "Conclusions", CONCLUSIONS)?;
-    let decisions = findings(MarkKind::Decision, "Standing decisions", FINDINGS)?;
-    let dead_ends = findings(MarkKind::DeadEnd, "Dead ends", FINDINGS)?;
+    let decisions = findings(FindingKind::Decision, "Standing decisions", FINDINGS)?;
+    let dead_ends = findings(FindingKind::DeadEnd, "Dead ends", FINDINGS)?;
+    let mut conclusions = Vec::new();
+    let latest = MarkBy::Project { project, before: None };
+    for mark in transaction.marks(MarkKind::Artifact, latest, CONCLUSIONS + 1)? {
+        let found = transaction.peek(mark.place.chain)?.zip(transaction.entry(mark.place)?);
+        conclusions.extend(found.and_then(|(chain, entry)| conclusion_item(&chain, &entry)));
+    }
+    let conclusions = Section::new("Conclusions", conclusions, CONCLUSIONS);
     let open = chain_items(transaction, &chains, Status::Open, OPEN_CHAINS + 1)?;
     let finished = chain_items(transaction, &chains, Status::Finished, FINISHED_CHAINS + 1)?;
     let file_marks = transaction.marks(
@@ -91,20 +98,20 @@ fn chain_items(
     Ok(items)
 }
 
-fn finding_item(Finding { mark, entry, chain }: &Finding) -> Option<Item> {
-    let by = byline(&entry.author, entry.at);
-    if let Some(conclusion) = entry.conclusion() {
-        let is_own_title = !conclusion.text.trim_start().starts_with(&conclusion.title);
-        let title =
-            if is_own_title { text::line(&conclusion.title, 80) + " " } else { String::new() };
-        let lead =
-            format!("{title}(chain {}; artifact {}; {by}):", name(chain), conclusion.artifact);
-        return Some(Item::new(lead, &conclusion.text, 200));
-    }
-    let lead = format!("{} ({}; {by})", text::line(&mark.label, 160), step_name(chain, mark));
-    match mark.kind {
-        MarkKind::DeadEnd => Some(Item::new(lead + ":", &entry.step()?.text, 120)),
-        _ => Some(Item::bare(lead)),
+fn conclusion_item(chain: &Chain, entry: &Entry) -> Option<Item> {
+    let (by, conclusion) = (byline(&entry.author, entry.at), entry.conclusion()?);
+    let is_own_title = !conclusion.text.trim_start().starts_with(&conclusion.title);
+    let title = if is_own_title { text::line(&conclusion.title, 80) + " " } else { String::new() };
+    let lead = format!("{title}(chain {}; artifact {}; {by}):", name(chain), conclusion.artifact);
+    Some(Item::new(lead, &conclusion.text, 200))
+}
+
+fn finding_item(FindingInChain { row, entry, chain }: &FindingInChain) -> Option<Item> {
+    let (label, by) = (text::line(&row.finding.label, 160), byline(&entry.author, entry.at));
+    let lead = format!("{label} ({} step {}; {}; {by})", name(chain), row.number, row.finding.id);
+    match row.finding.kind {
+        FindingKind::DeadEnd => Some(Item::new(lead + ":", &entry.step()?.text, 120)),
+        FindingKind::Decision => Some(Item::bare(lead)),
     }
 }
 

@@ -126,7 +126,7 @@ impl Fields {
         let Some(field) = self.take(names) else { return Ok(Vec::new()) };
         let items = match field.unwrapped() {
             Value::Array(items) => items,
-            one => vec![one],
+            _ => vec![field.value.clone()],
         };
         if items.len() > most {
             return Err(field.must_be(&format!("a list of at most {most} items")));

@@ -7,7 +7,7 @@ use super::{Dialect, Tool, markup};
 use crate::call::{
     Call, ConcludeCall, Priority, ResumeCall, SearchCall, StepCall, ToolRequest, View,
 };
-use crate::model::{ArtifactKind, Phase, StepNumber, ToolCall};
+use crate::model::{ArtifactKind, FindingKind, Phase, StepNumber, ToolCall};
 use crate::{Error, Result, limits, secrets, text};
 
 /// The argument in which a host's hook or adapter says which of its agents is calling.
@@ -102,12 +102,39 @@ fn read_step(fields: &mut Fields, tool_request: Option<&ToolRequest>) -> Result<
         phase,
         tool_call: tool_request.map(|request| masked_call(fields, request)).transpose()?,
         next_step: fields.text(&["next_step"])?,
-        decided: fields.text(&["decided"])?,
-        ruled_out: fields.text(&["ruled_out"])?,
+        findings: read_findings(fields)?,
+        withdraws: read_withdraws(fields)?,
         files: fields.texts(&["files"], limits::FILES_PER_STEP)?,
         was_redacted: fields.was_redacted,
         tool_call_limit: None,
     })
+}
+
+fn read_findings(fields: &mut Fields) -> Result<Vec<(FindingKind, String)>> {
+    let mut findings = Vec::new();
+    for (kind, field) in [(FindingKind::Decision, "decided"), (FindingKind::DeadEnd, "ruled_out")] {
+        for label in fields.texts(&[field], limits::FINDINGS_PER_FIELD)? {
+            let finding = (kind, label);
+            findings.extend((!findings.contains(&finding)).then_some(finding));
+        }
+    }
+    Ok(findings)
+}
+
+/// Several ids may share one text, with any punctuation between them.
+fn read_withdraws(fields: &mut Fields) -> Result<Vec<String>> {
+    let most = limits::FINDINGS_PER_FIELD;
+    let mut ids = Vec::new();
+    for sent in fields.texts(&["withdraws"], most)? {
+        let words = sent.split(|c: char| c != '_' && !c.is_ascii_alphanumeric());
+        let named: Vec<_> = words.filter(|word| word.starts_with("f_")).collect();
+        let named = if named.is_empty() { vec![sent.as_str()] } else { named };
+        ids.extend(named.into_iter().map(str::to_owned));
+    }
+    if ids.len() > most {
+        return Err(Error::Invalid(format!("withdraws is over the limit of {most} ids.")));
+    }
+    Ok(ids)
 }
 
 fn read_tool_request(fields: &mut Fields) -> Result<Option<ToolRequest>> {

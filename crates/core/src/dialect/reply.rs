@@ -17,6 +17,7 @@ pub fn reply(answer: &Answer, dialect: Dialect) -> Value {
         }
         Answer::Resumed(resumed) => self::resumed(resumed),
         Answer::Found(hits) => json!({ "results": hits.iter().map(hit).collect::<Vec<_>>() }),
+        Answer::Retracted(retraction, notices) => with_notices(json!(retraction), notices),
         Answer::Saved => Value::Object(Map::new()),
     }
 }
@@ -80,6 +81,9 @@ fn step(answer: &StepAnswer, dialect: Dialect) -> Value {
             "chainId": handle,
         }),
     };
+    if !step.findings.is_empty() {
+        reply["findings"] = json!(step.findings);
+    }
     if let (Dialect::Zerodb, Some(next_step)) = (dialect, &step.next_step) {
         reply["next_step"] = next_step.as_str().into();
     }

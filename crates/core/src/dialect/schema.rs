@@ -11,7 +11,9 @@ pub const INSTRUCTIONS: &str = "seqthink keeps your reasoning beyond this contex
 
 const STEP: &str = "Record one step of your reasoning: a finding, decision or piece of evidence. Steps \
     are saved and outlive this context. Plan, act, reflect, conclude. Form a hypothesis and verify it; \
-    revise a wrong premise; state a branch's goal. Skip this for simple tasks.";
+    revise a wrong premise; state a branch's goal. Label every approach that fails or that you reject \
+    as ruled out, and every choice as decided: later agents are told when they take it up. A good \
+    label stands alone, and names the approach and what it was for. Skip this for simple tasks.";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolSpec {
@@ -114,13 +116,14 @@ fn step_properties(dialect: Dialect) -> Vec<(&'static str, Value)> {
             ["chainId", "chain_id", "chain_id", "chainId"],
             text("From the last reply, or a name of your own"),
         ),
-        (["decided"; 4], text("A decision made here, in a few words")),
+        (["decided"; 4], text("A choice made here, as in: keep the job queue in SQLite")),
         (
             ["ruledOut", "ruled_out", "ruled_out", "ruledOut"],
             text(
-                "An approach that failed or was rejected, in a few words; give the reason in thought",
+                "What failed or was rejected, as in: Redis lock against double charges. Say why in thought",
             ),
         ),
+        (["withdraws"; 4], text("The id (f_...) of a decision or dead end that no longer holds")),
         (
             ["files"; 4],
             json!({ "type": "array", "items": { "type": "string" }, "description": "Project files that this relies on" }),

@@ -151,7 +151,7 @@ impl Head {
                     tool.mocked = outcome.mocked;
                 }
             }
-            Body::Upload(_) => {}
+            Body::Upload(_) | Body::Retraction(_) => {}
         }
     }
 

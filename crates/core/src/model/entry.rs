@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{ArtifactId, Digest, Position, StepNumber, Timestamp};
+use super::{
+    ArtifactId, Digest, Finding, FindingKind, Position, Retraction, StepNumber, Timestamp,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
@@ -32,12 +34,12 @@ impl Entry {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[expect(clippy::large_enum_variant, reason = "nearly every entry is the large variant")]
 pub enum Body {
     Step(Step),
     Conclusion(Conclusion),
     Outcome(Outcome),
     Upload(Upload),
+    Retraction(Retraction),
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -56,6 +58,9 @@ pub struct Step {
     pub is_revision: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub revises: Option<Pointer>,
+    /// The kind of finding that the revised step keeps. With none, it loses all.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keeps: Option<FindingKind>,
     /// Absent on the main line.
     #[serde(default, skip_serializing_if = "is_default")]
     pub branch: Option<String>,
@@ -67,9 +72,7 @@ pub struct Step {
     #[serde(default, skip_serializing_if = "is_default")]
     pub next_step: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub decided: Option<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub ruled_out: Option<String>,
+    pub findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<FileRef>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -88,15 +91,19 @@ impl Step {
             phase: Phase::Thinking,
             is_revision: false,
             revises: None,
+            keeps: None,
             branch: None,
             branch_from: None,
             tool_call: None,
             next_step: None,
-            decided: None,
-            ruled_out: None,
+            findings: Vec::new(),
             files: Vec::new(),
             digest: Digest::default(),
         }
+    }
+
+    pub fn has(&self, kind: FindingKind) -> bool {
+        self.findings.iter().any(|finding| finding.kind == kind)
     }
 }
 

@@ -22,13 +22,9 @@ pub struct Mark {
     pub label: String,
 }
 
-/// The discriminants are stored.
+/// The discriminants are stored. Release 0.1 used 1 and 2 for findings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum MarkKind {
-    /// Labelled with the decision.
-    Decision = 1,
-    /// Labelled with the approach that was ruled out.
-    DeadEnd = 2,
     /// Labelled with the step's hashed files, as JSON.
     Files = 3,
     Revision = 4,
@@ -52,12 +48,6 @@ impl Mark {
         };
         match &entry.body {
             Body::Step(step) => {
-                if let Some(decision) = &step.decided {
-                    add(MarkKind::Decision, own, text::line(decision, LABEL_CHARS));
-                }
-                if let Some(approach) = &step.ruled_out {
-                    add(MarkKind::DeadEnd, own, text::line(approach, LABEL_CHARS));
-                }
                 let hashed: Vec<_> = step.files.iter().filter(|file| file.hash.is_some()).collect();
                 if !hashed.is_empty() {
                     add(MarkKind::Files, own, text::json(&hashed));
@@ -73,6 +63,7 @@ impl Mark {
                 }
             }
             Body::Outcome(outcome) => add(MarkKind::Outcome, outcome.step, String::new()),
+            Body::Retraction(_) => {}
             Body::Upload(upload) => {
                 add(
                     MarkKind::Upload,

@@ -2,7 +2,9 @@
 
 mod chain;
 mod entry;
+mod finding;
 mod ids;
+mod legacy;
 mod mark;
 mod time;
 
@@ -11,6 +13,7 @@ pub(crate) use entry::is_default;
 pub use entry::{
     ArtifactKind, Body, Conclusion, Entry, FileRef, Outcome, Phase, Pointer, Step, ToolCall, Upload,
 };
+pub use finding::{Finding, FindingId, FindingKind, Retraction, StepRef};
 pub use ids::{
     ArtifactId, ChainId, ChainKey, Digest, Place, Position, Project, ProjectId, StepNumber,
 };

@@ -1,4 +1,4 @@
-//! What marks answer: what still stands, what was revised, and what a chain builds on.
+//! What still stands, what was revised, and what a chain builds on.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,16 +7,18 @@ use serde::{Deserialize, Serialize};
 use super::find_artifact;
 use crate::answer::Artifact;
 use crate::context::Scope;
-use crate::model::{Chain, Entry, Mark, MarkKind, Place, ProjectId, Timestamp};
-use crate::store::{MarkBy, StoreResult, Transaction};
+use crate::model::{Chain, Entry, FindingKind, Mark, MarkKind, Place, ProjectId};
+use crate::store::{FindingRow, FindingsBy, MarkBy, StoreResult, Transaction};
 
 const ANCESTORS: usize = 12;
-const READS_PAST_REPEATS: usize = 4;
+/// Findings are read in pages of this many, and a list gives up after that many pages of repeats.
+const PAGE: usize = 256;
+const PAGES: usize = 40;
 
-/// A decision, dead end or conclusion, with the entry and the chain that hold it.
+/// A finding, with the step and the chain that hold it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Finding {
-    pub mark: Mark,
+pub struct FindingInChain {
+    pub row: FindingRow,
     pub entry: Entry,
     pub chain: Chain,
 }
@@ -42,57 +44,46 @@ fn mark_about(
     Ok(transaction.marks(kind, by, 1)?.pop())
 }
 
-/// A project's findings of one kind that no step has revised, latest first, below a cursor.
+/// A project's standing findings of one kind, latest first. Equal labels count as one.
 pub fn standing(
     transaction: &mut dyn Transaction,
     project: &ProjectId,
-    kind: MarkKind,
-    mut before: Option<(Timestamp, Place)>,
+    kind: FindingKind,
     limit: usize,
-) -> StoreResult<Vec<Finding>> {
-    let mut findings = Vec::<Finding>::new();
-    while findings.len() < limit {
-        let by = MarkBy::Project { project, before };
-        let marks = transaction.marks(kind, by, limit - findings.len())?;
-        let Some(last) = marks.last() else { break };
-        before = Some((last.at, last.place));
-        // Each read may be a round trip to a database.
-        let places: Vec<_> = marks.iter().map(|mark| mark.place).collect();
-        let mut entries: HashMap<_, _> = transaction.entries_at(&places)?.into_iter().collect();
-        for mark in marks {
-            let known = findings.iter().rfind(|it| it.chain.key == mark.place.chain);
-            let chain = match known {
-                Some(finding) => Some(finding.chain.clone()),
-                None => transaction.peek(mark.place.chain)?,
-            };
-            if let (Some(entry), Some(chain)) = (entries.remove(&mark.place), chain)
-                && !is_revised(transaction, mark.place)?
-            {
-                findings.push(Finding { mark, entry, chain });
-            }
-        }
-    }
-    Ok(findings)
-}
-
-/// The latest `limit` of [`standing`], with a decision or dead end that agents repeat taken once.
-pub fn distinct(
-    transaction: &mut dyn Transaction,
-    project: &ProjectId,
-    kind: MarkKind,
-    limit: usize,
-) -> StoreResult<Vec<Finding>> {
-    let (mut findings, mut seen, mut before) = (Vec::new(), HashSet::new(), None);
-    for _ in 0..READS_PAST_REPEATS {
-        let page = standing(transaction, project, kind, before, limit)?;
-        before = page.get(limit.wrapping_sub(1)).map(|last| (last.mark.at, last.mark.place));
-        findings.extend(page.into_iter().filter(|it| seen.insert(it.mark.label.to_lowercase())));
-        if before.is_none() || findings.len() >= limit {
+) -> StoreResult<Vec<FindingRow>> {
+    let (mut rows, mut seen, mut before) = (Vec::new(), HashSet::new(), None);
+    for wanted in std::iter::once(limit).chain([PAGE; PAGES]) {
+        let by = FindingsBy::Project { project, kind, stand: true, before };
+        let page = transaction.findings(by, wanted)?;
+        before = page.last().filter(|_| page.len() == wanted).map(|last| last.serial);
+        rows.extend(page.into_iter().filter(|row| seen.insert(row.label_key)));
+        if before.is_none() || rows.len() >= limit {
             break;
         }
     }
-    findings.truncate(limit);
-    Ok(findings)
+    rows.truncate(limit);
+    Ok(rows)
+}
+
+/// Reads the step and the chain of each finding.
+pub fn in_chains(
+    transaction: &mut dyn Transaction,
+    rows: Vec<FindingRow>,
+) -> StoreResult<Vec<FindingInChain>> {
+    // Each read may be a round trip to a database.
+    let places: Vec<_> = rows.iter().map(|row| row.place).collect();
+    let entries: HashMap<_, _> = transaction.entries_at(&places)?.into_iter().collect();
+    let mut found = Vec::<FindingInChain>::new();
+    for row in rows {
+        let chain = match found.iter().rfind(|it| it.chain.key == row.place.chain) {
+            Some(known) => Some(known.chain.clone()),
+            None => transaction.peek(row.place.chain)?,
+        };
+        if let (Some(entry), Some(chain)) = (entries.get(&row.place).cloned(), chain) {
+            found.push(FindingInChain { row, entry, chain });
+        }
+    }
+    Ok(found)
 }
 
 /// The artifacts that a chain builds on, nearest first, as far back as a reply has room for.

@@ -29,13 +29,13 @@ fn first_author(target: &Target) -> &str {
     target.chain().head.authors.first().map_or("", |tip| &tip.author)
 }
 
-/// A heading and a body. Only the heading depends on later entries, so a cursor into the body
-/// stays valid.
+/// A heading and a body. Later entries change nothing before the end of a step's text, so a cursor
+/// into it stays valid.
 pub fn section(target: &Target, note: &Note) -> Option<(String, String)> {
     let entry = &note.entry;
     let (heading, mut remarks, body) = match &entry.body {
         Body::Step(step) => {
-            (format!("## Step {}", step.number), remarks(step, note), step_body(step))
+            (format!("## Step {}", step.number), remarks(step, note), step_body(step, note))
         }
         Body::Conclusion(conclusion) => {
             let remarks = vec![format!("artifact {}", conclusion.artifact)];
@@ -46,6 +46,7 @@ pub fn section(target: &Target, note: &Note) -> Option<(String, String)> {
             let heading = format!("## Tool result of step {}", outcome.number);
             (heading, outcome_remarks(outcome), outcome.text())
         }
+        Body::Retraction(it) => (format!("## {}", it.heading()), Vec::new(), it.text()),
         Body::Upload(_) => return None,
     };
     if entry.author != first_author(target) {
@@ -94,19 +95,16 @@ fn outcome_remarks(outcome: &Outcome) -> Vec<String> {
     [format!("{verdict} in {} ms", outcome.millis)].into_iter().chain(mocked).collect()
 }
 
-fn step_body(step: &Step) -> String {
+fn step_body(step: &Step, note: &Note) -> String {
     let paths: Vec<_> = step.files.iter().map(|file| file.path.as_str()).collect();
     let files = (!paths.is_empty()).then(|| paths.join(", "));
     let tool =
         step.tool_call.as_ref().map(|it| format!("{} {}", it.tool, text::json(&it.parameters)));
     let mut body = step.text.clone();
-    for (label, value) in [
-        ("Decided", &step.decided),
-        ("Ruled out", &step.ruled_out),
-        ("Files", &files),
-        ("Tool call", &tool),
-        ("Next", &step.next_step),
-    ] {
+    for (finding, is_withdrawn) in note.findings() {
+        let _ = write!(body, "\n\n{}", finding.describe(is_withdrawn));
+    }
+    for (label, value) in [("Files", &files), ("Tool call", &tool), ("Next", &step.next_step)] {
         if let Some(value) = value {
             let _ = write!(body, "\n\n{label}: {value}");
         }

@@ -6,7 +6,7 @@ mod markdown;
 mod page;
 mod walk;
 
-pub use findings::{Finding, ancestors, distinct, is_revised, remote_id, standing};
+pub use findings::{FindingInChain, ancestors, in_chains, is_revised, remote_id, standing};
 pub use locate::{Target, find, find_artifact, find_by_prefix, find_chain};
 pub use markdown::{byline, preamble, section};
 pub use page::page;

@@ -5,8 +5,12 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Target;
-use crate::model::{Chain, ChainKey, Entry, MarkKind, Position, ProjectId, StepNumber};
-use crate::store::{ChainOrder, ChainQuery, MarkBy, StoreError, StoreResult, Transaction};
+use crate::model::{
+    Chain, ChainKey, Entry, Finding, FindingId, MarkKind, Position, ProjectId, StepNumber,
+};
+use crate::store::{
+    ChainOrder, ChainQuery, FindingsBy, MarkBy, StoreError, StoreResult, Transaction,
+};
 
 const ENTRIES_PER_PAGE: u32 = 256;
 const CHAINS_PER_PAGE: usize = 128;
@@ -19,13 +23,24 @@ pub struct Note {
     pub revised_by: Option<(Position, StepNumber)>,
     /// A tool was started, and no outcome was saved.
     pub is_outcome_unknown: bool,
+    /// The step's findings that no longer stand.
+    pub withdrawn: Vec<FindingId>,
+}
+
+impl Note {
+    /// The step's findings, each with whether it is withdrawn.
+    pub fn findings(&self) -> impl Iterator<Item = (&Finding, bool)> {
+        let findings = self.entry.step().into_iter().flat_map(|step| &step.findings);
+        findings.map(|finding| (finding, self.withdrawn.contains(&finding.id)))
+    }
 }
 
 #[derive(Debug, Clone)]
 pub struct Walk {
     chain: ChainKey,
     next: Position,
-    /// Nothing past this is read or taken into account, which keeps an artifact unchanged.
+    /// No entry past this is read, which keeps an artifact unchanged. What was revised or withdrawn
+    /// later is still marked so.
     end: Position,
 }
 
@@ -40,19 +55,29 @@ impl Walk {
         let entries = transaction.entries(self.chain, self.next..=last)?;
         let Some(last) = entries.last().map(|entry| entry.position) else { return Ok(Vec::new()) };
         let subjects = MarkBy::Subject(self.chain, self.next..=last);
+        let mut withdrawn = Vec::new();
+        if entries.iter().filter_map(Entry::step).any(|step| !step.findings.is_empty()) {
+            let by = FindingsBy::Steps(self.chain, self.next..=last);
+            withdrawn = transaction.findings(by, usize::MAX)?;
+            withdrawn.retain(|row| !row.stands());
+        }
         self.next = last.next();
-        let mut latest = |kind| {
+        let mut latest = |kind, end| {
             let marks = transaction.marks(kind, subjects.clone(), usize::MAX)?.into_iter().rev();
-            let marks = marks.filter(|mark| mark.place.position <= self.end);
+            let marks = marks.filter(|mark| mark.place.position <= end);
             StoreResult::Ok(marks.map(|mark| (mark.subject, mark)).collect::<HashMap<_, _>>())
         };
-        let revisions = latest(MarkKind::Revision)?;
+        let revisions = latest(MarkKind::Revision, Position(u32::MAX))?;
         let has_calls = entries.iter().any(is_dispatched);
-        let outcomes = if has_calls { latest(MarkKind::Outcome)? } else { HashMap::new() };
+        let outcomes =
+            if has_calls { latest(MarkKind::Outcome, self.end)? } else { HashMap::new() };
         let notes = entries.into_iter().map(|entry| Note {
             revised_by: (revisions.get(&entry.position))
                 .and_then(|mark| Some((mark.place.position, mark.number?))),
             is_outcome_unknown: is_dispatched(&entry) && !outcomes.contains_key(&entry.position),
+            withdrawn: (withdrawn.iter().filter(|row| row.place.position == entry.position))
+                .map(|row| row.finding.id)
+                .collect(),
             entry,
         });
         Ok(notes.collect())

@@ -6,8 +6,8 @@ use super::Writer;
 use crate::Result;
 use crate::answer::{Notice, NoticeKind};
 use crate::dead_end::DeadEnds;
-use crate::model::{Chain, Entry, Place, Position, ProjectId, Step};
-use crate::store::{StoreResult, Transaction};
+use crate::model::{Chain, Entry, FindingKind, Place, Position, ProjectId, Step};
+use crate::store::{FindingRow, FindingsBy, StoreResult, Transaction};
 use crate::{brief, read, text};
 
 const NOTICES_PER_STEP: usize = 3;
@@ -26,12 +26,12 @@ impl DeadEndWatch {
         project: &ProjectId,
     ) -> StoreResult<Option<&mut DeadEnds>> {
         let seen = self.projects.get(project).map_or(0, |&(serial, _)| serial);
-        let newer = transaction.dead_ends_after(project, seen)?;
+        let newer = transaction.findings(FindingsBy::DeadEndsAfter(project, seen), usize::MAX)?;
         if !newer.is_empty() {
             let (seen, known) = self.projects.entry(project.clone()).or_default();
-            for (serial, place, approach) in newer {
-                known.add(place, approach);
-                *seen = serial;
+            for row in newer {
+                known.add(row.place, row.finding.label);
+                *seen = row.serial;
             }
         }
         Ok(self.projects.get_mut(project).map(|(_, known)| known))
@@ -50,10 +50,12 @@ impl Writer<'_> {
         let Some(known) = self.dead_ends.current(self.transaction, &chain.project)? else {
             return Ok(());
         };
-        let proposals = [Some(&step.text), step.decided.as_ref(), step.next_step.as_ref()];
-        let mut proposed: Vec<Place> =
-            proposals.into_iter().flatten().flat_map(|text| known.proposed_in(text)).collect();
-        if let Some(rejected) = step.ruled_out.as_ref().filter(|_| !proposed.is_empty()) {
+        let labels =
+            |kind| step.findings.iter().filter(move |it| it.kind == kind).map(|it| &it.label);
+        let proposals =
+            [&step.text].into_iter().chain(labels(FindingKind::Decision)).chain(&step.next_step);
+        let mut proposed: Vec<Place> = proposals.flat_map(|text| known.proposed_in(text)).collect();
+        for rejected in labels(FindingKind::DeadEnd) {
             let agreed = known.proposed_in(rejected);
             proposed.retain(|place| !agreed.contains(place) && *place != chain.place(position));
         }
@@ -64,11 +66,13 @@ impl Writer<'_> {
         for place in proposed {
             if told < NOTICES_PER_STEP
                 && self.caller.warned.insert((chain.key, place))
-                && !read::is_revised(self.transaction, place)?
+                && let steps = FindingsBy::Steps(place.chain, place.position..=place.position)
+                && let Some(row) = (self.transaction.findings(steps, usize::MAX)?.iter())
+                    .find(|row| row.stands() && row.finding.kind == FindingKind::DeadEnd)
                 && let Some(entry) = self.transaction.entry(place)?
                 && let Some(origin) = self.transaction.peek(place.chain)?
             {
-                notices.extend(notice(&origin, &entry));
+                notices.extend(notice(&origin, &entry, row));
                 told += 1;
             }
         }
@@ -76,14 +80,13 @@ impl Writer<'_> {
     }
 }
 
-fn notice(chain: &Chain, entry: &Entry) -> Option<Notice> {
+fn notice(chain: &Chain, entry: &Entry, row: &FindingRow) -> Option<Notice> {
     let step = entry.step()?;
-    let (id, number) = (chain.id, step.number);
+    let (id, number) = (row.finding.id, step.number);
     Some(NoticeKind::DeadEnd.says(format!(
         "{:?} was ruled out in chain {}, step {number}, by {}. The recorded reason: {:?} If that no \
-         longer holds, revise it (chainId {id}, revisesThought {number}) or run `seqthink retract \
-         {id} {number}`.",
-        text::line(step.ruled_out.as_ref()?, 200),
+         longer holds, send {id} in withdraws.",
+        text::line(&row.finding.label, 200),
         chain.handle(),
         read::byline(&entry.author, entry.at),
         brief::excerpt(&step.text, REASON_CHARS),

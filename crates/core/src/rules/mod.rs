@@ -10,6 +10,7 @@ mod step;
 
 pub use caller::Caller;
 pub use dead_ends::DeadEndWatch;
+pub use retract::{opposites, retraction_of};
 pub use step::fingerprints;
 
 use crate::answer::{Answer, Notice, NoticeKind};
@@ -34,7 +35,7 @@ impl Writer<'_> {
         match call {
             Call::Step(call) => self.step(call, files).map(Answer::Step),
             Call::Conclude(call) => self.conclude(call),
-            Call::Retract(chain, number) => self.retract(*chain, *number).map(Answer::Step),
+            Call::Retract(call) => self.retract(call),
             Call::Outcome(chain, outcome) => self.save(*chain, Body::Outcome(outcome.clone())),
             Call::Upload(chain, upload) => self.save(*chain, Body::Upload(upload.clone())),
             Call::Resume(_) | Call::Search(_) => Err(Error::Invalid("That is not a write.".into())),
@@ -122,7 +123,7 @@ pub(crate) fn check_room(chain: &Chain, body: &Body) -> Result<()> {
         }
         Body::Step(_) => (chain.head.steps, limits::STEPS_PER_CHAIN, "steps"),
         Body::Conclusion(_) => (chain.head.conclusions, limits::STEPS_PER_CHAIN, "conclusions"),
-        Body::Outcome(_) | Body::Upload(_) => return Ok(()),
+        Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => return Ok(()),
     };
     if held < limit {
         return Ok(());

@@ -6,7 +6,8 @@ use super::Writer;
 use crate::answer::{Notice, NoticeKind, StepAnswer};
 use crate::call::{Call, StepCall};
 use crate::model::{
-    Body, Chain, Digest, Entry, FileRef, Phase, Position, Step, StepNumber, ToolCall,
+    Body, Chain, Digest, Entry, FileRef, Finding, FindingId, FindingKind, Phase, Position, Step,
+    StepNumber, ToolCall,
 };
 use crate::{Request, Result, read, text};
 
@@ -34,6 +35,7 @@ impl Writer<'_> {
                 };
                 let step = Step { digest, ..self.compose(&chain, call, files, &mut notices)? };
                 let position = self.append(&mut chain, Body::Step(step.clone()))?.position;
+                self.withdraw_for(&mut chain, position, &step, &call.withdraws, &mut notices)?;
                 self.warn_of_dead_ends(&chain, position, &step, &mut notices)?;
                 (chain, position, step)
             }
@@ -97,6 +99,11 @@ impl Writer<'_> {
         if self.context.scope.files_of(chain).is_none() {
             files.iter_mut().for_each(|file| file.hash = None);
         }
+        let finding = |(kind, label): &(FindingKind, String)| {
+            let id = FindingId::from_bits(self.env.random() as i64);
+            Finding { id, kind: *kind, label: label.clone() }
+        };
+        let findings = call.findings.iter().map(finding).collect();
         Ok(Step {
             total: call.total.unwrap_or(head.total).max(number.0),
             next_needed: !call.is_final,
@@ -104,16 +111,22 @@ impl Writer<'_> {
             phase,
             is_revision: call.is_revision,
             revises,
+            keeps: revises.and(kept_kind(call)),
             branch,
             branch_from: branch_from.filter(|_| !is_known_branch),
             tool_call,
             next_step: call.next_step.clone(),
-            decided: call.decided.clone(),
-            ruled_out: call.ruled_out.clone(),
+            findings,
             files,
             ..Step::new(number, &call.text)
         })
     }
+}
+
+/// A revision that has findings of just one kind replaces only that kind.
+fn kept_kind(call: &StepCall) -> Option<FindingKind> {
+    let &(kind, _) = call.findings.first()?;
+    call.findings.iter().all(|&(other, _)| other == kind).then(|| kind.opposite())
 }
 
 fn why_not_run(call: &StepCall, phase: Phase, calls_so_far: u32) -> Option<String> {
@@ -137,7 +150,7 @@ fn said(call: &StepCall) -> Cow<'_, str> {
     let tool =
         call.tool_call.as_ref().map(|it| format!("{} {}", it.tool, text::json(&it.parameters)));
     let mut said = Cow::from(&call.text);
-    for extra in [&tool, &call.decided, &call.ruled_out].into_iter().flatten() {
+    for extra in tool.iter().chain(call.findings.iter().map(|(_, label)| label)) {
         said.to_mut().extend(["\n", extra]);
     }
     said

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::Posting;
 use super::terms::{Kind, each_term};
-use crate::model::{Body, ChainKey, Entry, Place, Position};
+use crate::model::{Body, ChainKey, Entry, FindingKind, Place, Position};
 use crate::words;
 
 /// Ends a term that its entry repeats, or has in a title, decision or dead end.
@@ -56,8 +56,8 @@ impl Indexer {
             term
         });
         let roles = [
-            entry.step().and_then(|step| step.decided.as_ref()).map(|_| DECISION),
-            entry.step().and_then(|step| step.ruled_out.as_ref()).map(|_| DEAD_END),
+            entry.step().filter(|step| step.has(FindingKind::Decision)).map(|_| DECISION),
+            entry.step().filter(|step| step.has(FindingKind::DeadEnd)).map(|_| DEAD_END),
             entry.conclusion().map(|_| CONCLUSION),
         ];
         Document {
@@ -98,7 +98,7 @@ pub fn fields(entry: &Entry) -> Vec<Field<'_>> {
     match &entry.body {
         Body::Step(step) => {
             let mut fields = vec![Field::body(&step.text)];
-            fields.extend(step.decided.iter().chain(&step.ruled_out).map(Field::heading));
+            fields.extend(step.findings.iter().map(|finding| Field::heading(&finding.label)));
             fields.extend(step.next_step.iter().map(Field::body));
             fields.extend(step.files.iter().map(|file| Field::body(&file.path)));
             if let Some(call) = &step.tool_call {
@@ -110,7 +110,7 @@ pub fn fields(entry: &Entry) -> Vec<Field<'_>> {
         }
         Body::Conclusion(it) => vec![Field::body(&it.text), Field::heading(&it.title)],
         Body::Outcome(outcome) => vec![Field::body(outcome.text())],
-        Body::Upload(_) => Vec::new(),
+        Body::Upload(_) | Body::Retraction(_) => Vec::new(),
     }
 }
 

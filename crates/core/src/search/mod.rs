@@ -57,7 +57,8 @@ pub fn search(
         (places, unread) = unread.split_at(unread.len().min(limit + limit / 2 - hits.len()));
         let entries: HashMap<_, _> = transaction.entries_at(places)?.into_iter().collect();
         let found = places.iter().filter_map(|place| Some((*place, entries.get(place)?)));
-        let shown = found.filter(|(_, entry)| !matches!(entry.body, Body::Upload(_)));
+        let shown =
+            found.filter(|(_, entry)| !matches!(entry.body, Body::Upload(_) | Body::Retraction(_)));
         for (place, entry) in shown.take(limit - hits.len()) {
             let chain = match chains.get(&place.chain) {
                 Some(known) => known.clone(),
@@ -83,7 +84,7 @@ fn step_number(
         Body::Step(step) => return Ok(Some(step.number)),
         Body::Outcome(outcome) => return Ok(Some(outcome.number)),
         Body::Conclusion(conclusion) if conclusion.step_count == 0 => return Ok(None),
-        Body::Conclusion(_) | Body::Upload(_) => {}
+        Body::Conclusion(_) | Body::Upload(_) | Body::Retraction(_) => {}
     }
     for position in (1..place.position.0).rev().take(LOOK_BACK as usize).map(Position) {
         if let Some(Body::Step(step)) =

@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
+use super::memory_findings::MemoryFindings;
 use super::{
-    Access, ChainBy, ChainOrder, ChainQuery, MarkBy, NewChain, Store, StoreError, StoreResult,
-    Transaction,
+    Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, Store,
+    StoreError, StoreResult, Transaction,
 };
 use crate::model::{
     Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
@@ -20,6 +21,7 @@ pub struct MemoryStore {
     ids: BTreeMap<ChainId, ChainKey>,
     projects: BTreeMap<ProjectId, ProjectIndex>,
     labels: BTreeMap<(MarkKind, String, Place), Mark>,
+    findings: MemoryFindings,
     last_key: i64,
     index: MemoryIndex,
 }
@@ -41,8 +43,6 @@ struct ProjectIndex {
     names: HashMap<String, ChainKey>,
     recent: BTreeSet<(Timestamp, ChainKey)>,
     marks: BTreeMap<(MarkKind, Timestamp, Place), Mark>,
-    dead_ends: BTreeMap<u64, (Place, String)>,
-    last_dead_end: u64,
 }
 
 impl MemoryStore {
@@ -74,10 +74,6 @@ impl MemoryStore {
             self.labels.insert((mark.kind, mark.label.clone(), mark.place), mark.clone());
         }
         let (log, project) = self.log_mut(mark.place.chain)?;
-        if mark.kind == MarkKind::DeadEnd {
-            project.last_dead_end += 1;
-            project.dead_ends.insert(project.last_dead_end, (mark.place, mark.label.clone()));
-        }
         log.marks.insert((mark.kind, mark.subject, mark.place.position), mark.clone());
         project.marks.insert((mark.kind, mark.at, mark.place), mark);
         Ok(())
@@ -90,7 +86,6 @@ impl MemoryStore {
         let dropped = log.entries.split_off(keep.min(log.entries.len()));
         log.numbers.retain(|&(_, position)| is_kept(position));
         log.marks.retain(|_, mark| is_kept(mark.place.position));
-        project.dead_ends.retain(|_, (place, _)| place.chain != key || is_kept(place.position));
         project.recent.remove(&(log.chain.head.updated_at, key));
         log.chain.head = Default::default();
         log.entries.iter().for_each(|entry| log.chain.head.apply(entry));
@@ -102,6 +97,7 @@ impl MemoryStore {
         for mark in marks {
             self.labels.remove(&(mark.kind, mark.label, mark.place));
         }
+        self.findings.truncate(key, self.logs.get(&key).map_or(&[], |log| &log.entries));
         Ok(())
     }
 }
@@ -257,14 +253,8 @@ impl Transaction for MemoryTransaction<'_> {
         Ok(marks.take_while(|mark| mark.kind == kind).take(limit).cloned().collect())
     }
 
-    fn dead_ends_after(
-        &mut self,
-        project: &ProjectId,
-        serial: u64,
-    ) -> StoreResult<Vec<(u64, Place, String)>> {
-        let newer = self.store.projects.get(project).map(|it| it.dead_ends.range(serial + 1..));
-        let newer = newer.into_iter().flatten();
-        Ok(newer.map(|(&serial, (place, label))| (serial, *place, label.clone())).collect())
+    fn findings(&mut self, by: FindingsBy<'_>, limit: usize) -> StoreResult<Vec<FindingRow>> {
+        Ok(self.store.findings.find(by, limit))
     }
 
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {
@@ -308,6 +298,7 @@ impl Transaction for MemoryTransaction<'_> {
             log.numbers.extend(entry.step().map(|step| (step.number, entry.position)));
             log.entries.push(entry.clone());
         }
+        entries.iter().for_each(|entry| self.store.findings.add(chain, entry));
         let mut marks = entries.iter().flat_map(|entry| Mark::of(chain.key, entry));
         marks.try_for_each(|mark| self.store.add_mark(mark))
     }

@@ -1,9 +1,12 @@
 //! What core needs of a store: transactions of plain reads and appends, with no chain rules.
 
+mod findings;
 mod memory;
+mod memory_findings;
 
 use std::ops::RangeInclusive;
 
+pub use findings::{FindingRow, FindingsBy, StatusChange};
 pub use memory::MemoryStore;
 
 use crate::model::{
@@ -100,20 +103,15 @@ pub trait Transaction {
 
     fn marks(&mut self, kind: MarkKind, by: MarkBy<'_>, limit: usize) -> StoreResult<Vec<Mark>>;
 
-    /// A project's dead ends past a serial number, in order, each with its own. Serials start at 1
-    /// and grow in commit order, so a reader can keep its own copy up to date.
-    fn dead_ends_after(
-        &mut self,
-        project: &ProjectId,
-        serial: u64,
-    ) -> StoreResult<Vec<(u64, Place, String)>>;
+    fn findings(&mut self, by: FindingsBy<'_>, limit: usize) -> StoreResult<Vec<FindingRow>>;
 
     /// Makes an empty chain. The caller has checked that its id and name are free.
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain>;
 
     fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()>;
 
-    /// Saves entries with their [`Mark::of`] marks and `chain.head`, which already includes them.
+    /// Saves entries, and `chain.head`, which already includes them. With each entry go its
+    /// [`Mark::of`], its [`FindingRow::of`] and its [`StatusChange::of`].
     fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()>;
 
     /// Returns once the changes are synced to disk.

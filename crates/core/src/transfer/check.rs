@@ -11,16 +11,17 @@ pub fn mask(entry: &mut Entry) {
                 secrets::mask(&mut call.tool);
                 secrets::mask_members(&mut call.parameters);
             }
-            let labels =
-                [&mut step.next_step, &mut step.decided, &mut step.ruled_out, &mut step.branch];
+            let labels = step.findings.iter_mut().map(|finding| &mut finding.label);
+            let others = [&mut step.next_step, &mut step.branch].into_iter().flatten();
             let paths = step.files.iter_mut().map(|file| &mut file.path);
-            labels.into_iter().flatten().chain(paths).chain([&mut step.text]).collect()
+            labels.chain(others).chain(paths).chain([&mut step.text]).collect()
         }
         Body::Conclusion(conclusion) => vec![&mut conclusion.title, &mut conclusion.text],
         Body::Outcome(outcome) => {
             outcome.content.iter_mut().for_each(|block| _ = secrets::mask_json(block));
             outcome.error.iter_mut().collect()
         }
+        Body::Retraction(it) => it.reason.iter_mut().chain([&mut it.finding.label]).collect(),
         Body::Upload(_) => Vec::new(),
     };
     texts.into_iter().for_each(|text| _ = secrets::mask(text));
@@ -37,6 +38,10 @@ pub fn entry(head: &Head, entry: &Entry) -> Result<(), String> {
         Body::Step(step) => {
             long_text(&step.text)?;
             ensure(step.number.0 > 0, "number must be 1 or more")?;
+            ensure(
+                step.findings.len() <= 2 * limits::FINDINGS_PER_FIELD,
+                "it has too many findings",
+            )?;
             step.branch.iter().try_for_each(|branch| name("branch", branch))?;
             let pointers = [step.revises, step.branch_from].into_iter().flatten();
             pointers.filter_map(|Pointer { position, .. }| position).try_for_each(points_back)
@@ -50,6 +55,7 @@ pub fn entry(head: &Head, entry: &Entry) -> Result<(), String> {
             )
         }
         Body::Outcome(outcome) => points_back(outcome.step),
+        Body::Retraction(retraction) => points_back(retraction.step),
         Body::Upload(upload) => {
             name("remote_id", &upload.remote_id).and(points_back(upload.conclusion))
         }

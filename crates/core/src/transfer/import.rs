@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{FORMAT, Header, check};
-use crate::model::{Chain, ChainId, Entry, MarkKind, Position, Project};
-use crate::rules::check_room;
-use crate::store::{ChainBy, MarkBy, NewChain, PAGE_BYTES, Transaction};
+use crate::model::{
+    Body, Chain, ChainId, Entry, FindingId, MarkKind, Position, Project, ProjectId, Retraction,
+    StepRef,
+};
+use crate::rules::{check_room, opposites, retraction_of};
+use crate::store::{ChainBy, FindingRow, FindingsBy, MarkBy, NewChain, PAGE_BYTES, Transaction};
 use crate::{Error, Result, limits, text};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +28,8 @@ pub struct Importer<'a> {
     transaction: &'a mut dyn Transaction,
     project: &'a Project,
     current: Option<Incoming>,
+    /// The findings that were added, each with its project.
+    findings: Vec<(ProjectId, FindingId)>,
     imported: Imported,
 }
 
@@ -40,16 +45,22 @@ struct Incoming {
 
 impl<'a> Importer<'a> {
     pub fn new(transaction: &'a mut dyn Transaction, project: &'a Project) -> Self {
-        Self { transaction, project, current: None, imported: Imported::default() }
+        Self {
+            transaction,
+            project,
+            current: None,
+            findings: Vec::new(),
+            imported: Imported::default(),
+        }
     }
 
     /// Takes the next line that is not blank.
     pub fn line(&mut self, line: &str) -> Result<()> {
         let Some(mut incoming) = self.current.take() else { return self.header(line) };
-        let entry = parse(
-            line,
-            &format!("entry {} of chain {}", incoming.read.next().0, incoming.chain.id),
-        )?;
+        let entry = Entry::from_json(line).map_err(|error| {
+            let (position, chain) = (incoming.read.next().0, incoming.chain.id);
+            expected(&format!("entry {position} of chain {chain}"), &error)
+        })?;
         self.entry(&mut incoming, entry)?;
         incoming.unsaved_bytes += line.len();
         let is_whole = incoming.read == incoming.expected;
@@ -60,14 +71,45 @@ impl<'a> Importer<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Imported> {
-        match self.current {
-            None => Ok(self.imported),
+    pub fn finish(mut self) -> Result<Imported> {
+        match self.current.take() {
+            None => self.settle_contradictions().map(|()| self.imported),
             Some(Incoming { chain, read, expected, .. }) => Err(Error::Invalid(format!(
                 "the file ends after {} of the {} entries of chain {}",
                 read.0, expected.0, chain.id
             ))),
         }
+    }
+
+    /// Of a decision and a dead end with one label, the later stands, as when a step records it.
+    fn settle_contradictions(&mut self) -> Result<()> {
+        for (project, id) in std::mem::take(&mut self.findings) {
+            let found = self.transaction.findings(FindingsBy::Id(id), 1)?.pop();
+            let Some(new) = found.filter(FindingRow::stands) else { continue };
+            for other in opposites(self.transaction, &project, &new)? {
+                let is_later = (new.at, new.serial) > (other.at, other.serial);
+                let (later, earlier) = if is_later { (&new, &other) } else { (&other, &new) };
+                self.withdraw(earlier, later)?;
+                if !is_later {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn withdraw(&mut self, earlier: &FindingRow, later: &FindingRow) -> Result<()> {
+        let by = self.transaction.peek(later.place.chain)?;
+        let by = by.map(|chain| StepRef { chain: chain.id, number: later.number });
+        let body = Body::Retraction(Retraction { by, ..retraction_of(earlier) });
+        if let Some(mut chain) = self.transaction.chain(ChainBy::Key(earlier.place.chain))? {
+            check_room(&chain, &body)?;
+            let (position, author) = (chain.head.last.next(), later.author.clone());
+            let entry = Entry { position, at: chain.head.updated_at, author, body };
+            chain.head.apply(&entry);
+            self.transaction.append(&chain, &[entry])?;
+        }
+        Ok(())
     }
 
     fn header(&mut self, line: &str) -> Result<()> {
@@ -123,9 +165,10 @@ impl<'a> Importer<'a> {
             )));
         }
         if entry.position <= incoming.stored {
-            let stored = self.transaction.entry(incoming.chain.place(entry.position))?;
+            let mut stored = self.transaction.entry(incoming.chain.place(entry.position))?;
             if stored.as_ref() != Some(&entry) {
-                check::mask(&mut entry);
+                // Either may come from a release that masked less.
+                stored.iter_mut().chain([&mut entry]).for_each(check::mask);
             }
             let differs =
                 || format!("entry {position} of chain {id} differs from the one in this store");
@@ -147,6 +190,8 @@ impl<'a> Importer<'a> {
                 )));
             }
         }
+        let findings = entry.step().into_iter().flat_map(|step| &step.findings);
+        self.findings.extend(findings.map(|it| (incoming.chain.project.clone(), it.id)));
         incoming.chain.head.apply(&entry);
         incoming.unsaved.push(entry);
         Ok(())
@@ -162,8 +207,10 @@ impl<'a> Importer<'a> {
 }
 
 fn parse<T: serde::de::DeserializeOwned>(line: &str, what: &str) -> Result<T> {
-    serde_json::from_str(line).map_err(|error| {
-        let cause = error.to_string().replace(" at line 1 column ", " at column ");
-        Error::Invalid(format!("expected {what}: {}", text::line(&cause, 300)))
-    })
+    serde_json::from_str(line).map_err(|error| expected(what, &error))
+}
+
+fn expected(what: &str, error: &serde_json::Error) -> Error {
+    let cause = error.to_string().replace(" at line 1 column ", " at column ");
+    Error::Invalid(format!("expected {what}: {}", text::line(&cause, 300)))
 }

@@ -13,7 +13,7 @@ use crate::model::{ArtifactId, ChainId};
 use crate::read::Target;
 use crate::text;
 
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -4,10 +4,12 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use seqthink_core::read::Target;
+use seqthink_core::store::StatusChange;
 use seqthink_core::{Error, text, transfer};
 
 use crate::app::Backend;
-use crate::app::operations::{CurrentProject, Found, ListChains, Order};
+use crate::app::operations::{CurrentProject, Found, ListChains, Order, ReadEntries};
 use crate::render::{adr, html, markdown, mermaid, rows};
 use crate::settings::Settings;
 use crate::terminal;
@@ -113,6 +115,7 @@ fn write(
         Format::Mermaid => mermaid::write(out, backend, target, progress),
         Format::Html => html::write(out, backend, found, progress),
         Format::Jsonl => {
+            let target = &with_later_corrections(backend, target)?;
             writeln!(out, "{}", terminal::safe_json(&transfer::header(target)))?;
             backend.entries(target).try_for_each(|note| {
                 progress();
@@ -120,4 +123,21 @@ fn write(
             })
         }
     }
+}
+
+/// An artifact goes with its whole chain if part of it was revised or withdrawn later, or an import
+/// would take that part to stand.
+fn with_later_corrections(backend: &Backend, target: &Target) -> Result<Target> {
+    let whole = Target::Chain(target.chain().clone());
+    for page in backend.pages(ReadEntries::new(&whole, target.end().next()..=whole.end())) {
+        let notes = page?.notes;
+        if notes
+            .iter()
+            .filter_map(|it| StatusChange::of(&it.entry))
+            .any(|it| it.step <= target.end())
+        {
+            return Ok(whole);
+        }
+    }
+    Ok(target.clone())
 }

@@ -1,38 +1,44 @@
 //! `seqthink retract`.
 
-use std::sync::Arc;
-
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use seqthink_core::answer::Answer;
-use seqthink_core::call::Call;
-use seqthink_core::context::Context;
+use seqthink_core::call::{Call, FindingRef, RetractCall};
 use seqthink_core::model::StepNumber;
-use seqthink_core::store::Access;
-use seqthink_core::{Engine, Request, read};
+use seqthink_core::text;
 
+use crate::app::Backend;
 use crate::settings::Settings;
-use crate::system::SystemEnv;
 use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The chain's name or id
+    /// The finding's id (f_...), or a chain's name or id
+    #[arg(value_name = "FINDING|CHAIN")]
     id: String,
-    /// The number of the step that recorded the decision or dead end
-    step: u32,
+    /// With a chain, the number of a step that has just one finding
+    step: Option<u32>,
+    /// Why, for whoever reads the chain
+    #[arg(long, value_name = "TEXT")]
+    reason: Option<String>,
+    /// Restore a finding that was withdrawn
+    #[arg(long)]
+    undo: bool,
 }
 
-pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let (scope, mut store) = (Arc::new(settings.scope()), settings.open_existing_store()?);
-    let chain =
-        read::find_by_prefix(&mut *store.begin(Access::Read)?, &scope, &args.id)?.chain().key;
-    let context =
-        Context { scope, author: settings.agent().unwrap_or("user".into()), caller: None };
-    let request = Request { context, call: Call::Retract(chain, StepNumber(args.step)) };
-    if let Answer::Step(revision) =
-        Engine::default().run_one(&mut *store, &mut SystemEnv, request)?
-    {
-        terminal::print(&revision.step.text)?;
+pub fn run(Args { id, step, reason, undo }: Args, settings: &Settings) -> Result<()> {
+    let finding = match step {
+        Some(number) => FindingRef::Step(id, StepNumber(number)),
+        None => FindingRef::Id(id.trim().parse().map_err(|rule| {
+            anyhow!("{id:?} is no finding: {rule}. After a chain, give a step's number too")
+        })?),
+    };
+    let mut backend = Backend::open(settings)?;
+    backend.author = settings.agent().unwrap_or("user".into());
+    let call = Call::Retract(RetractCall { finding, reason, undo });
+    if let Answer::Retracted(retraction, notices) = backend.run(call)? {
+        let label = text::quoted(&retraction.finding.label, usize::MAX);
+        terminal::print(&format!("{}: {label}", retraction.heading()))?;
+        notices.iter().try_for_each(|notice| terminal::print(&notice.message))?;
     }
     Ok(())
 }

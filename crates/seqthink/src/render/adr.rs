@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use seqthink_core::answer::Artifact;
-use seqthink_core::model::{Body, Chain, Position, Status, Step};
+use seqthink_core::model::{Body, Chain, FindingKind, Position, Status, Step};
 use seqthink_core::read::{Note, Target};
 use seqthink_core::text;
 
@@ -111,7 +111,7 @@ impl Record<'_> {
             match note.entry.body {
                 Body::Step(step) => ending.last_step = Some(step.text),
                 Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
-                Body::Outcome(_) | Body::Upload(_) => {}
+                Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => {}
             }
         }
         if !has_options {
@@ -141,13 +141,15 @@ impl Record<'_> {
             self.paragraph("The chain has no conclusion yet. Its last step says:")?;
         }
         self.paragraph(&ending.conclusion.or(ending.last_step).unwrap_or_default())?;
-        self.each_standing_step(|step| {
-            let decided = label(step.decided.as_ref()?);
-            Some(format!(
-                "- **Decided: {decided}** (step {}). {}",
-                step.number,
-                excerpt(&step.text)
-            ))
+        self.backend.entries(self.target).try_for_each(|note| {
+            let note = note?;
+            match (note.entry.step(), labels(&note, FindingKind::Decision, false)) {
+                (Some(Step { number, text, .. }), Some(decided)) => self.paragraph(&format!(
+                    "- **Decided: {decided}** (step {number}). {}",
+                    excerpt(text)
+                )),
+                _ => Ok(()),
+            }
         })
     }
 
@@ -172,19 +174,29 @@ impl Record<'_> {
 
 /// A list item for a step that rules something out, opens a branch or was given up.
 fn option(step: &Step, note: &Note) -> Option<String> {
-    let what = match (&step.ruled_out, &step.branch, note.revised_by) {
-        (Some(approach), _, None) => format!("Ruled out: {}", label(approach)),
-        (Some(approach), _, Some(_)) => format!("Ruled out for a time: {}", label(approach)),
-        (None, _, Some(_)) => match &step.decided {
-            Some(decided) => format!("Superseded: {}", label(decided)),
-            None => "Superseded".into(),
-        },
-        (None, Some(branch), None) if step.branch_from.is_some() => {
-            format!("Tried: {}", label(branch))
-        }
-        (None, _, None) => return None,
+    let findings = [
+        ("Ruled out", FindingKind::DeadEnd, false),
+        ("Ruled out for a time", FindingKind::DeadEnd, true),
+        ("Superseded", FindingKind::Decision, true),
+    ];
+    let named = findings.into_iter().filter_map(|(what, kind, withdrawn)| {
+        Some(format!("{what}: {}", labels(note, kind, withdrawn)?))
+    });
+    let what = match (named.collect::<Vec<_>>().join(". "), &step.branch) {
+        (named, _) if !named.is_empty() => named,
+        _ if note.revised_by.is_some() => "Superseded".into(),
+        (_, Some(branch)) if step.branch_from.is_some() => format!("Tried: {}", label(branch)),
+        _ => return None,
     };
     Some(format!("- **{what}** (step {}{}). {}", step.number, on_branch(step), excerpt(&step.text)))
+}
+
+/// A step's findings of one kind that are withdrawn, or that stand.
+fn labels(note: &Note, kind: FindingKind, withdrawn: bool) -> Option<String> {
+    let found =
+        note.findings().filter(|&(it, is_withdrawn)| (it.kind, is_withdrawn) == (kind, withdrawn));
+    let labels: Vec<_> = found.map(|(it, _)| format!("{} ({})", label(&it.label), it.id)).collect();
+    (!labels.is_empty()).then(|| labels.join("; "))
 }
 
 fn on_branch(step: &Step) -> String {

@@ -6,7 +6,7 @@ use anyhow::Result;
 use askama::Template;
 use base64::Engine;
 use seqthink_core::answer::Artifact;
-use seqthink_core::model::{Body, ChainId, Entry, Position, Timestamp, ToolCall};
+use seqthink_core::model::{Body, ChainId, Entry, FindingKind, Position, Timestamp, ToolCall};
 use seqthink_core::read::Target;
 use sha2::{Digest, Sha256};
 
@@ -80,7 +80,7 @@ impl Card<'_> {
     }
 
     fn class(&self) -> &'static str {
-        Shape::of(&self.entry().body).map_or("outcome", Shape::class)
+        Shape::of(&self.row.note).map_or("outcome", Shape::class)
     }
 
     fn link(&self, position: &Position) -> String {

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use seqthink_core::model::{
-    ArtifactId, Chain, ChainId, Entry, Position, ProjectId, Status, Timestamp,
+    ArtifactId, Chain, ChainId, Entry, FindingId, Position, ProjectId, Status, Timestamp,
 };
 use seqthink_core::read::{Note, Target};
 use seqthink_core::text;
@@ -67,6 +67,8 @@ pub struct Annotated<'a> {
     revised_by: Option<Position>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     outcome_unknown: bool,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    withdrawn: &'a [FindingId],
 }
 
 impl<'a> From<&'a Note> for Annotated<'a> {
@@ -75,6 +77,7 @@ impl<'a> From<&'a Note> for Annotated<'a> {
             entry: &note.entry,
             revised_by: note.revised_by.map(|(position, _)| position),
             outcome_unknown: note.is_outcome_unknown,
+            withdrawn: &note.withdrawn,
         }
     }
 }

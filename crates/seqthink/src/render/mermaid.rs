@@ -59,7 +59,7 @@ pub fn write(
         progress();
         let row = row?;
         let entry = &row.note.entry;
-        let Some(shape) = Shape::of(&entry.body) else { continue };
+        let Some(shape) = Shape::of(&row.note) else { continue };
         let (here, step) = (entry.position, entry.step());
         let fork = step.and_then(|step| forks.get(&step.branch_from?.position?).copied()).flatten();
         let branch = step.and_then(|step| step.branch.as_ref());
@@ -107,7 +107,7 @@ fn choose(backend: &Backend, target: &Target) -> Result<HashSet<Position>> {
     let mut best = BinaryHeap::new();
     for note in backend.entries(target) {
         let note = note?;
-        let (here, Some(shape)) = (note.entry.position, Shape::of(&note.entry.body)) else {
+        let (here, Some(shape)) = (note.entry.position, Shape::of(&note)) else {
             continue;
         };
         let is_revision = note.entry.step().is_some_and(|step| step.is_revision);
@@ -137,14 +137,18 @@ fn landmarks(head: &Head) -> HashSet<Position> {
 
 fn node(row: &Row, shape: Shape) -> String {
     let label = match &row.note.entry.body {
-        Body::Step(step) => match (&step.ruled_out, &step.decided, &step.tool_call) {
-            (Some(approach), ..) => format!("{} · Ruled out: {approach}", step.number),
-            (_, Some(decision), _) => format!("{} · Decided: {decision}", step.number),
-            (.., Some(call)) => format!("{} · {}: {}", step.number, call.tool, step.text),
-            _ => format!("{} · {}", step.number, step.text),
-        },
+        Body::Step(step) => {
+            match (row.note.findings().min_by_key(|it| (it.1, Reverse(it.0.kind))), &step.tool_call)
+            {
+                (Some((finding, is_withdrawn)), _) => {
+                    format!("{} · {}", step.number, finding.describe(is_withdrawn))
+                }
+                (_, Some(call)) => format!("{} · {}: {}", step.number, call.tool, step.text),
+                _ => format!("{} · {}", step.number, step.text),
+            }
+        }
         Body::Conclusion(conclusion) => format!("Conclusion: {}", conclusion.title),
-        Body::Outcome(_) | Body::Upload(_) => String::new(),
+        Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => String::new(),
     };
     let (open, close) = match shape {
         Shape::Step | Shape::Decision => ("(", ")"),

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use seqthink_core::Result;
-use seqthink_core::model::{Body, Head, Position, Timestamp};
+use seqthink_core::model::{Body, FindingKind, Head, Position, Timestamp};
 use seqthink_core::read::{Note, Target};
 
 pub use super::graph::branch_colour;
@@ -48,14 +48,16 @@ pub enum Shape {
 
 impl Shape {
     /// A tool's outcome is no node of the graph.
-    pub fn of(body: &Body) -> Option<Self> {
-        Some(match body {
-            Body::Step(step) if step.ruled_out.is_some() => Self::DeadEnd,
-            Body::Step(step) if step.decided.is_some() => Self::Decision,
+    pub fn of(note: &Note) -> Option<Self> {
+        let stands =
+            |kind| note.findings().any(|(it, is_withdrawn)| it.kind == kind && !is_withdrawn);
+        Some(match &note.entry.body {
+            Body::Step(_) if stands(FindingKind::DeadEnd) => Self::DeadEnd,
+            Body::Step(_) if stands(FindingKind::Decision) => Self::Decision,
             Body::Step(step) if step.tool_call.is_some() => Self::Tool,
             Body::Step(_) => Self::Step,
             Body::Conclusion(_) => Self::Conclusion,
-            Body::Outcome(_) | Body::Upload(_) => return None,
+            Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => return None,
         })
     }
 

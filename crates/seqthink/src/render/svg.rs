@@ -22,7 +22,7 @@ pub fn draw(row: &Row) -> String {
     for (lane, &arrows) in row.arrows.iter().flatten().enumerate() {
         parts.extend(arrow(arrows, ARROW_GUTTER - 8 - lane * ARROW_LANE_WIDTH, own));
     }
-    if let Some(shape) = Shape::of(&row.note.entry.body) {
+    if let Some(shape) = Shape::of(&row.note) {
         let figure = if row.note.revised_by.is_some() { HOLLOW } else { figure(shape) };
         parts.push(format!(
             r#"<g class="node c{colour}" transform="translate({own} {NODE_Y})">{figure}</g>"#

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use seqthink_core::model::{Body, Step, Timestamp};
+use seqthink_core::model::{Body, FindingKind, Step, Timestamp};
 use seqthink_core::read::Note;
 use seqthink_core::text;
 
@@ -43,6 +43,7 @@ pub fn heading(note: &Note) -> Vec<Phrase> {
             (if outcome.success { GOOD } else { BAD }, wording::verdict(outcome)),
             (NOTABLE, if outcome.mocked { "mocked".into() } else { String::new() }),
         ],
+        Body::Retraction(retraction) => vec![(NOTABLE, retraction.heading())],
         Body::Upload(upload) => vec![(BOLD, format!("Uploaded as {}", upload.remote_id))],
     }
 }
@@ -50,12 +51,19 @@ pub fn heading(note: &Note) -> Vec<Phrase> {
 /// The lines below the heading.
 pub fn body(screen: Screen, note: &Note, room: usize) -> Vec<String> {
     let paragraphs = match &note.entry.body {
-        Body::Step(step) => [(PLAIN, step.text.clone())].into_iter().chain(facts(step)).collect(),
+        Body::Step(step) => {
+            let findings = note.findings().map(|(finding, is_withdrawn)| {
+                let style = if finding.kind == FindingKind::Decision { GOOD } else { BAD };
+                (if is_withdrawn { DIM } else { style }, finding.describe(is_withdrawn))
+            });
+            [(PLAIN, step.text.clone())].into_iter().chain(findings).chain(facts(step)).collect()
+        }
         Body::Conclusion(conclusion) => vec![
             (PLAIN, conclusion.text.clone()),
             (DIM, format!("Artifact: {}", conclusion.artifact)),
         ],
         Body::Outcome(outcome) => vec![(DIM, outcome.text())],
+        Body::Retraction(retraction) => vec![(DIM, retraction.text())],
         Body::Upload(_) => Vec::new(),
     };
     let faded = note.revised_by.map(|_| DIM);
@@ -68,8 +76,6 @@ fn facts(step: &Step) -> impl Iterator<Item = Phrase> {
     let call =
         step.tool_call.as_ref().map(|it| format!("{} {}", it.tool, text::json(&it.parameters)));
     let facts = [
-        (GOOD, "Decided", step.decided.clone()),
-        (BAD, "Ruled out", step.ruled_out.clone()),
         (NAME, "Tool call", call),
         (DIM, "Files", (!paths.is_empty()).then(|| paths.join(", "))),
         (DIM, "Next", step.next_step.clone()),
@@ -171,7 +177,7 @@ fn lines_below(row: &Row) -> Vec<Cell> {
 
 fn node(row: &Row) -> Option<Cell> {
     let own = line_style(row.slice.node.colour);
-    Some(match Shape::of(&row.note.entry.body)? {
+    Some(match Shape::of(&row.note)? {
         _ if row.note.revised_by.is_some() => (DIM, '○'),
         Shape::Step => (own, '●'),
         Shape::Tool => (own, '■'),

@@ -3,12 +3,12 @@
 use askama::Template;
 use axum::extract::Query;
 use axum::response::Response;
-use seqthink_core::model::MarkKind;
-use seqthink_core::read::Finding;
+use seqthink_core::model::FindingKind;
+use seqthink_core::read::FindingInChain;
 
 use super::frame::Frame;
 use super::site::Visit;
-use crate::app::operations::{Cursor, ListFindings};
+use crate::app::operations::ListFindings;
 use crate::render::rows::Shape;
 use crate::render::{html, markdown, wording};
 
@@ -18,8 +18,8 @@ const REASON_CHARS: usize = 280;
 #[serde(rename_all = "camelCase")]
 pub struct Asked {
     project: Option<String>,
-    decided: Option<Cursor>,
-    ruled_out: Option<Cursor>,
+    decided: Option<u64>,
+    ruled_out: Option<u64>,
 }
 
 #[derive(Template)]
@@ -34,12 +34,12 @@ struct Column {
     /// The step's field that makes such a finding, which also names the column's cursor.
     field: &'static str,
     shape: Shape,
-    findings: Vec<Finding>,
-    older: Option<Cursor>,
+    findings: Vec<FindingInChain>,
+    older: Option<u64>,
 }
 
 impl Page {
-    fn reason(&self, finding: &Finding) -> String {
+    fn reason(&self, finding: &FindingInChain) -> String {
         let text = finding.entry.step().map_or("", |step| &step.text);
         markdown::to_html(&wording::gist(text, REASON_CHARS))
     }
@@ -53,8 +53,8 @@ pub async fn page(visit: Visit, Query(asked): Query<Asked>) -> Response {
             anyhow::Ok(Column { title, field, shape, findings: page.findings, older: page.next })
         };
         let columns = [
-            column("Decisions", "decided", Shape::Decision, MarkKind::Decision, asked.decided)?,
-            column("Dead ends", "ruledOut", Shape::DeadEnd, MarkKind::DeadEnd, asked.ruled_out)?,
+            column("Decisions", "decided", Shape::Decision, FindingKind::Decision, asked.decided)?,
+            column("Dead ends", "ruledOut", Shape::DeadEnd, FindingKind::DeadEnd, asked.ruled_out)?,
         ];
         visit.show(&Page { frame, columns })
     });

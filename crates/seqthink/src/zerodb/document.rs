@@ -5,10 +5,14 @@
 
 use std::collections::HashMap;
 
+use seqthink_core::context::Env;
 use seqthink_core::model::{
-    Body, Entry, FileRef, Outcome, Pointer, Position, Step, StepNumber, Timestamp,
+    Body, Entry, FileRef, Finding, FindingId, FindingKind, Outcome, Pointer, Position, Retraction,
+    Step, StepNumber, Timestamp,
 };
 use seqthink_core::text;
+
+use crate::system::SystemEnv;
 
 const CONCLUSION: &str = "## Conclusion\n";
 const CHAIN: &str = "\n\n## Chain ID\n";
@@ -17,6 +21,7 @@ const SECTION: &str = "\n\n### ";
 const EARLIER: &str = "Earlier conclusion";
 /// A line of text that opens with one of these, after any backslashes, gets one more backslash.
 const RESERVED: [&str; 2] = ["### ", "## Steps"];
+const KINDS: [FindingKind; 2] = [FindingKind::Decision, FindingKind::DeadEnd];
 
 #[derive(Default)]
 pub struct Writer {
@@ -34,6 +39,7 @@ impl Writer {
             Body::Step(step) => (format!("Step {}", step.number), self.fields(step), &step.text),
             Body::Conclusion(it) => (EARLIER.into(), vec![("Title", it.title.clone())], &it.text),
             Body::Outcome(outcome) => return self.add_verdict(outcome),
+            Body::Retraction(it) => return self.change_status(it),
             Body::Upload(_) => return,
         };
         fields.insert(0, ("By", format!("{} at {}", entry.author, entry.at)));
@@ -61,13 +67,30 @@ impl Writer {
             ("Branch", step.branch.clone()),
             ("Branches from", step.branch_from.map(pointer)),
             ("Revises", step.revises.map(pointer).or(revised)),
-            ("Decided", step.decided.clone()),
-            ("Ruled out", step.ruled_out.clone()),
+            ("Keeps", step.keeps.map(|kind| kind.to_string())),
             ("Next", step.next_step.clone()),
             ("Tool call", tool),
         ];
         let files = step.files.iter().map(|file| ("File", file.path.clone()));
-        fields.into_iter().filter_map(|(label, it)| Some((label, it?))).chain(files).collect()
+        let findings = step.findings.iter().map(|it| (it.kind.heading(false), it.label.clone()));
+        let fields = fields.into_iter().filter_map(|(label, it)| Some((label, it?)));
+        fields.chain(findings).chain(files).collect()
+    }
+
+    /// A withdrawn finding is read back as text, and so never as one that stands.
+    fn change_status(&mut self, Retraction { step, finding, undo, .. }: &Retraction) {
+        let line = |is_withdrawn| format!("\n- {}: ", finding.kind.heading(is_withdrawn));
+        if let Some((head, _)) = self.indexes.get(step).map(|&index| &mut self.sections[index]) {
+            let is_it = |value: &str| text::line(value, 300) == finding.label;
+            let found = head.match_indices(&line(*undo)).find_map(|(at, lead)| {
+                head[at + lead.len()..]
+                    .lines()
+                    .next()
+                    .is_some_and(is_it)
+                    .then_some(at..at + lead.len())
+            });
+            found.into_iter().for_each(|range| head.replace_range(range, &line(!undo)));
+        }
     }
 
     fn add_verdict(&mut self, outcome: &Outcome) {
@@ -158,8 +181,11 @@ fn read_section(section: &str) -> Option<Section> {
             "Branch" => step.branch = Some(value.into()),
             "Branches from" => step.branch_from = read_pointer(value),
             "Revises" => (step.is_revision, step.revises) = (true, read_pointer(value)),
-            "Decided" => step.decided = Some(value.into()),
-            "Ruled out" => step.ruled_out = Some(value.into()),
+            "Keeps" => step.keeps = KINDS.into_iter().find(|kind| kind.to_string() == value),
+            _ if let Some(kind) = KINDS.into_iter().find(|it| it.heading(false) == label) => {
+                let id = FindingId::from_bits(SystemEnv.random() as i64);
+                step.findings.push(Finding { id, kind, label: value.into() });
+            }
             "Next" => step.next_step = Some(value.into()),
             "File" => step.files.push(FileRef { path: value.into(), hash: None }),
             // A tool call was not made here, and a later release may have more fields.

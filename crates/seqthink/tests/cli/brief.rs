@@ -43,11 +43,11 @@ fn of_a_chain() {
     - After 4 steps: Set client_max_body_size to 1g.
 
     ## Decisions
-    - raise the proxy's cap (step 4)
-    - upload in chunks (step 3; revised by step 4, and no longer stands)
+    - raise the proxy's cap (step 4; [finding1])
+    - upload in chunks (step 3; [finding2]; withdrawn, and no longer stands)
 
     ## Dead ends
-    - raise the client timeout (step 2): It still failed at 1 MB.
+    - raise the client timeout (step 2; [finding3]): It still failed at 1 MB.
 
     ## Files changed since
     - proxy.conf has changed since step 3 relied on it
@@ -82,10 +82,10 @@ fn of_the_project() {
     - Upload cap (chain up; artifact [artifact1]; ann on [date]): Set client_max_body_size to 1g.
 
     ## Standing decisions
-    - raise the proxy's cap (up step 4; ann on [date])
+    - raise the proxy's cap (up step 4; [finding1]; ann on [date])
 
     ## Dead ends
-    - raise the client timeout (up step 2; ann on [date]): It still failed at 1 MB.
+    - raise the client timeout (up step 2; [finding2]; ann on [date]): It still failed at 1 MB.
 
     ## Files changed since
     - proxy.conf has changed since up step 3 relied on it

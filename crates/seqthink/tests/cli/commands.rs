@@ -1,8 +1,8 @@
-//! `rm` and `retract`.
+//! `rm`.
 
 use serde_json::json;
 
-use crate::support::{Sandbox, stable};
+use crate::support::Sandbox;
 
 #[test]
 fn rm_leaves_no_trace_in_any_file_even_while_a_server_runs() {
@@ -28,32 +28,6 @@ fn rm_leaves_no_trace_in_any_file_even_while_a_server_runs() {
         31
     );
     assert!(sandbox.run(&["search", "kept7"]).contains("kept step 8"));
-}
-
-#[test]
-fn retract_appends_a_revision_and_says_why_when_it_cannot() {
-    let sandbox = Sandbox::new();
-    let client = &mut sandbox.server(&[]);
-    let id = client.step(json!({ "thought": "Pieces would pass.", "decided": "upload in chunks" }))
-        ["chainId"]
-        .take();
-    client.step(json!({ "thought": "Plain." }));
-    let prefix = &id.as_str().unwrap()[..8];
-    let said = [
-        sandbox.run(&["retract", prefix, "1"]),
-        sandbox.fail(&["retract", prefix, "1"]),
-        sandbox.fail(&["retract", prefix, "2"]),
-        sandbox.fail(&["retract", prefix, "9"]),
-        sandbox.fail(&["retract", "nothing", "1"]),
-    ];
-    insta::assert_snapshot!(stable(&said.concat()), @r#"
-    Retracted the decision "upload in chunks" of step 1.
-    seqthink: Step 1 of chain "[chain1]" is already revised.
-    seqthink: Step 2 of chain "[chain1]" has no decision or dead end.
-    seqthink: Step 9 of chain "[chain1]" does not exist.
-    seqthink: No chain or artifact "nothing" was found. Check the id, or search the project or read its brief to find it.
-    "#);
-    assert!(!sandbox.run(&["brief"]).contains("Standing decisions"));
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod commands;
 mod dialects;
 mod docs;
 mod durability;
+mod findings;
 mod hooks;
 mod http;
 mod notices;

@@ -23,7 +23,7 @@ fn a_dead_end_is_told_once_per_chain_and_caller() {
     assert!(!is_warned(running, "early", RETRY));
     rule_out(&mut sandbox.server(&["--agent", "ann"]));
     let reply = running.step(json!({ "thought": RETRY, "chainId": "a" }));
-    insta::assert_snapshot!(stable(reply["notices"][0]["message"].as_str().unwrap()), @r#""raise the client timeout" was ruled out in chain up, step 1, by ann on [date]. The recorded reason: "I tried raising the client timeout. It still failed at 1 MB." If that no longer holds, revise it (chainId [chain1], revisesThought 1) or run `seqthink retract [chain1] 1`."#);
+    insta::assert_snapshot!(stable(reply["notices"][0]["message"].as_str().unwrap()), @r#""raise the client timeout" was ruled out in chain up, step 1, by ann on [date]. The recorded reason: "I tried raising the client timeout. It still failed at 1 MB." If that no longer holds, send [finding1] in withdraws."#);
     assert!(!is_warned(running, "a", "Let me raise the client timeout to an hour."));
     assert!(is_warned(running, "b", "Next, raise the client timeout."));
     assert!(is_warned(&mut sandbox.server(&["--agent", "bo"]), "a", RETRY));
@@ -35,7 +35,7 @@ fn a_dead_end_is_lifted_by_a_revision_a_retraction_or_a_removal() {
     let lifts: [fn(&Sandbox); 3] = [
         |sandbox| {
             let revision = json!({ "thought": RETRY, "chainId": "up", "revisesThought": 1 });
-            assert_eq!(notices(&sandbox.server(&[]).step(revision)), [""; 0]);
+            assert_eq!(notices(&sandbox.server(&[]).step(revision)), ["withdrawn"]);
         },
         |sandbox| _ = sandbox.run(&["retract", "up", "1"]),
         |sandbox| _ = sandbox.run(&["rm", "up", "--yes"]),

@@ -20,6 +20,18 @@ fn values(lines: &str) -> Vec<Value> {
     lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
+fn in_first_format(mut line: Value) -> Value {
+    if line["seqthink"] == 2 {
+        line["seqthink"] = 1.into();
+    }
+    let findings = line.as_object_mut().unwrap().remove("findings").unwrap_or(json!([]));
+    for finding in findings.as_array().unwrap() {
+        let field = if finding["kind"] == "decision" { "decided" } else { "ruled_out" };
+        line[field] = finding["label"].clone();
+    }
+    line
+}
+
 fn sandbox_with(store: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("home/.config/seqthink/config.toml", format!("project = 'shop'\n{store}"));
@@ -28,7 +40,10 @@ fn sandbox_with(store: &str) -> Sandbox {
 
 /// Reads through the entries, and through each thing that is derived from them.
 fn assert_whole(sandbox: &Sandbox) {
-    assert_eq!(values(&sandbox.run(&["export"])), values(&text("shop.jsonl")));
+    let exported = values(&sandbox.run(&["export"])).into_iter().map(in_first_format);
+    assert_eq!(exported.collect::<Vec<_>>(), values(&text("shop.jsonl")));
+    let again = sandbox.run(&["import", file("shop.jsonl").to_str().unwrap()]);
+    assert!(again.starts_with("Imported 0 entries"), "{again}");
     let client = &mut sandbox.server(&[]);
     let artifact = client.resume(json!({ "artifact_id": "remote-1" }));
     assert_eq!((&artifact["chain_id"], &artifact["step_count"]), (&json!("uploads"), &json!(6)));
@@ -73,4 +88,24 @@ fn a_postgres_store_opens_whole() {
     let sandbox = sandbox_with(&format!("store = '{}'", std::env::var("RESTORED_URL").unwrap()));
     assert_whole(&sandbox);
     assert_token_works(&sandbox);
+}
+
+#[test]
+fn what_was_retracted_stays_retracted() {
+    let (stored, imported) = (sandbox_with(""), sandbox_with(""));
+    stored.write(stored.store(), std::fs::read(file("retracted.db")).unwrap());
+    imported.run(&["import", file("retracted.jsonl").to_str().unwrap()]);
+    for sandbox in [stored, imported] {
+        let brief = sandbox.run(&["brief"]);
+        let ids = |label: &str| {
+            let lines = values(&sandbox.run(&["export"]));
+            let findings = lines.iter().filter_map(|line| line["findings"].as_array()).flatten();
+            let found = findings.filter(|finding| finding["label"] == label);
+            found.map(|finding| brief.contains(finding["id"].as_str().unwrap())).collect::<Vec<_>>()
+        };
+        assert_eq!(ids("use Kafka"), [false], "retracted");
+        assert_eq!(ids("poll the table"), [false], "revised by a step with a decision");
+        assert_eq!(ids("use NOTIFY"), [true]);
+        assert_eq!(ids("keep jobs in SQLite"), [false, true], "decided, then ruled out");
+    }
 }

@@ -43,19 +43,19 @@ fn a_second_agent_resumes_the_moment_the_first_has_its_reply() {
     ## Step 2
     It timed out.
 
-    Ruled out: retry the upload
+    Ruled out: retry the upload ([finding1])
 
     Next: Read the log
 
     ## Step 3 (revises step 1; by bo on [date])
     Only large ones.
 
-    Decided: raise the cap
+    Decided: raise the cap ([finding2])
     ");
 }
 
 #[test]
-fn an_artifact_never_changes() {
+fn an_artifact_never_changes_but_marks_what_no_longer_stands() {
     let sandbox = Sandbox::new();
     let client = &mut sandbox.server(&[]);
     client.step(json!({ "thought": "Uploads fail.", "chainId": "up", "decided": "wait" }));
@@ -68,9 +68,13 @@ fn an_artifact_never_changes() {
     };
     let before = read(client);
     let later = &mut sandbox.server(&["--agent", "bo"]);
-    later.step(json!({ "thought": "Do not wait.", "chainId": "up", "revisesThought": 1 }));
+    later.step(json!({ "thought": "It is the cap.", "chainId": "up" }));
     later.conclude(json!({ "conclusion": "Raise the cap." }));
     assert_eq!(read(client), before);
+    later.step(json!({ "thought": "Do not wait.", "chainId": "up", "revisesThought": 1 }));
+    for view in read(client).iter().map(|view| view.as_str().unwrap().to_lowercase()) {
+        assert!(view.contains("withdrawn") && !view.contains("do not wait"), "{view}");
+    }
 }
 
 #[test]

@@ -38,14 +38,14 @@ fn a_project_moves_exactly_and_a_second_import_changes_nothing() {
     let ((source, artifact), target) = (project(), Sandbox::new());
     let exported = export(&source);
     insta::assert_snapshot!(stable(&exported), @r#"
-    {"seqthink":1,"chain":"[chain1]","name":"up","entries":5}
-    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Uploads\u0000 fail.\r\n","next_needed":true,"next_step":"Look","files":[{"path":"a.rs","hash":"e3b0c44298fc1c149afbf4c8996fb924"}],"digest":"5aff019ffb0a54a3"}
-    {"position":2,"at":"[time]","author":"tester","kind":"step","number":2,"total":2,"text":"No.","next_needed":true,"branch":"b","branch_from":{"number":1,"position":1},"ruled_out":"retry","digest":"212c8669d3b2eff8"}
-    {"position":3,"at":"[time]","author":"tester","kind":"step","number":3,"total":3,"text":"Large ones.","next_needed":true,"needs_more":true,"is_revision":true,"revises":{"number":1,"position":1},"decided":"raise the cap","digest":"19581c5b35e3d689"}
-    {"position":4,"at":"[time]","author":"tester","kind":"step","number":4,"total":4,"text":"Check.","next_needed":true,"phase":"tool_call","tool_call":{"tool":"ls","parameters":{"z":0.1,"a":[1e+300,null]},"dispatched":false},"digest":"ba44d6860d4a5c72"}
+    {"seqthink":2,"chain":"[chain1]","name":"up","entries":5}
+    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Uploads\u0000 fail.\r\n","next_needed":true,"next_step":"Look","files":[{"path":"a.rs","hash":"e3b0c44298fc1c149afbf4c8996fb924"}],"digest":"e2a1bf02efe3d1b5"}
+    {"position":2,"at":"[time]","author":"tester","kind":"step","number":2,"total":2,"text":"No.","next_needed":true,"branch":"b","branch_from":{"number":1,"position":1},"findings":[{"id":"[finding1]","kind":"dead_end","label":"retry"}],"digest":"d1dfeffd0ec22977"}
+    {"position":3,"at":"[time]","author":"tester","kind":"step","number":3,"total":3,"text":"Large ones.","next_needed":true,"needs_more":true,"is_revision":true,"revises":{"number":1,"position":1},"keeps":"dead_end","findings":[{"id":"[finding2]","kind":"decision","label":"raise the cap"}],"digest":"8b6ffc6f0adeba5a"}
+    {"position":4,"at":"[time]","author":"tester","kind":"step","number":4,"total":4,"text":"Check.","next_needed":true,"phase":"tool_call","tool_call":{"tool":"ls","parameters":{"z":0.1,"a":[1e+300,null]},"dispatched":false},"digest":"a53a7dc661f692f2"}
     {"position":5,"at":"[time]","author":"tester","kind":"conclusion","artifact":"[artifact1]","title":"Raise it.","text":"Raise it.","save_as":"prd","step_count":4,"digest":"e4f0ad6ac0495e2c"}
-    {"seqthink":1,"chain":"[chain2]","continues":"[artifact1]","entries":1}
-    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Raised.","next_needed":true,"digest":"934b73f1a97d21cf"}
+    {"seqthink":2,"chain":"[chain2]","continues":"[artifact1]","entries":1}
+    {"position":1,"at":"[time]","author":"tester","kind":"step","number":1,"total":1,"text":"Raised.","next_needed":true,"digest":"083edb45530739e2"}
     "#);
     let as_windows_saves_it = format!("\u{feff}{}\r\n", exported.replace('\n', "\r\n\r\n"));
     assert_eq!(import(&target, &as_windows_saves_it), "Imported 6 entries into 2 chains.\n");
@@ -94,7 +94,7 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
             "\"revises\":{\"number\":1,\"position\":1}",
             "\"revises\":{\"number\":1,\"position\":4}",
         ),
-        good.replace("\"seqthink\":1", "\"seqthink\":2"),
+        good.replace("\"seqthink\":2", "\"seqthink\":3"),
         good.lines().take(7).collect::<Vec<_>>().join("\n"),
         good.clone() + &"x".repeat(9 << 20),
     ] {
@@ -108,7 +108,7 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
     seqthink: nothing was imported from in.jsonl: line 8: expected entry 1 of chain [chain1]: unknown field `mood`, expected one of `number`, `total`, `text`, `next_needed`, `needs_more`, `phase`, `is_revision`, `revises`, `branch`, `branch_from`, `tool_call`, `next_step`, `decided`, `ruled_out`, `files`, `digest` at column 172
     seqthink: nothing was imported from in.jsonl: line 4: position is 9 where 3 is due
     seqthink: nothing was imported from in.jsonl: line 4: it points at an entry that does not come before it
-    seqthink: nothing was imported from in.jsonl: line 1: a newer seqthink wrote it (format 2); upgrade
+    seqthink: nothing was imported from in.jsonl: line 1: a newer seqthink wrote it (format 3); upgrade
     seqthink: nothing was imported from in.jsonl: the file ends after 0 of the 1 entries of chain [chain1]
     seqthink: nothing was imported from in.jsonl: line 9 is over the limit of 8 MiB
     ");

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use seqthink_core::model::{Chain, Entry, Mark, MarkKind};
+use seqthink_core::model::{Chain, Entry, Mark};
 use seqthink_core::text::json;
 
+use super::findings;
 use super::session::Session;
 use super::sql::{Sql, bytes, project_key, sql};
 
@@ -14,17 +15,8 @@ const APPEND: &str = "WITH
     UPDATE seqthink.chains
     SET updated_at = ($5)[array_position($4, key)], head = ($6)[array_position($4, key)]
     WHERE key = ANY ($4)";
-const MARK: &str = concat!(
-    "INSERT INTO seqthink.marks VALUES ($1, $2, $3, ",
-    project_key!("$4"),
-    ", $5, $6, NULL, $7)"
-);
-/// The project's row stays locked until the commit, so serials are committed in order.
-const DEAD_END: &str = "WITH project AS (
-        UPDATE seqthink.projects SET dead_ends = dead_ends + 1 WHERE sha256(id) = sha256($4)
-        RETURNING key, dead_ends
-    )
-    INSERT INTO seqthink.marks SELECT $1, $2, $3, key, $5, $6, dead_ends, $7 FROM project";
+const MARK: &str =
+    concat!("INSERT INTO seqthink.marks VALUES ($1, $2, $3, ", project_key!("$4"), ", $5, $6, $7)");
 
 const FULL_BYTES: usize = 1 << 20;
 const FULL_CHAINS: usize = 256;
@@ -36,7 +28,8 @@ pub struct Appends {
     entries: Vec<String>,
     /// Each chain's time and head, by key.
     heads: BTreeMap<i64, (i64, String)>,
-    marks: Vec<Sql>,
+    /// The statements that write marks and findings.
+    derived: Vec<Sql>,
     bytes: usize,
 }
 
@@ -48,7 +41,8 @@ impl Appends {
             self.places.push(chain.place(entry.position).packed());
             self.numbers.push(entry.step().map(|step| step.number.0.into()));
             self.entries.push(text);
-            self.marks.extend(Mark::of(chain.key, entry).iter().map(|it| mark(chain, it)));
+            self.derived.extend(Mark::of(chain.key, entry).iter().map(|it| mark(chain, it)));
+            self.derived.extend(findings::add(chain.key, entry));
         }
         self.heads.insert(chain.key.0, (chain.head.updated_at.0, json(&chain.head)));
     }
@@ -61,16 +55,16 @@ impl Appends {
         if self.heads.is_empty() {
             return;
         }
-        let Self { places, numbers, entries, heads, marks, .. } = std::mem::take(self);
+        let Self { places, numbers, entries, heads, derived, .. } = std::mem::take(self);
         let (keys, (times, heads)): (Vec<_>, (Vec<_>, Vec<_>)) = heads.into_iter().unzip();
         session.queue(sql!(APPEND, places, numbers, entries, keys, times, heads));
-        marks.into_iter().for_each(|mark| session.queue(mark));
+        derived.into_iter().for_each(|sql| session.queue(sql));
     }
 }
 
 fn mark(chain: &Chain, mark: &Mark) -> Sql {
     sql!(
-        if mark.kind == MarkKind::DeadEnd { DEAD_END } else { MARK },
+        MARK,
         mark.kind as i64,
         chain.place(mark.subject).packed(),
         mark.place.packed(),

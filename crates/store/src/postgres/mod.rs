@@ -2,6 +2,7 @@
 
 mod appends;
 mod fault;
+mod findings;
 mod link;
 mod queries;
 mod schema;
@@ -79,6 +80,7 @@ impl Store for PostgresStore {
     fn remove_chain(&mut self, chain: ChainKey) -> StoreResult<()> {
         const ENTRIES: &str = "WITH
             entries AS (DELETE FROM seqthink.entries WHERE place BETWEEN $1 AND $2),
+            findings AS (DELETE FROM seqthink.findings WHERE place BETWEEN $1 AND $2),
             unindexed AS (DELETE FROM seqthink.unindexed WHERE place BETWEEN $1 AND $2)
             DELETE FROM seqthink.marks WHERE subject BETWEEN $1 AND $2";
         let (first, last) = places_of(chain);

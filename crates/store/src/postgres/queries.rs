@@ -18,7 +18,8 @@ macro_rules! chain_columns {
     () => {
         "c.key, c.id, (SELECT id FROM seqthink.projects WHERE key = c.project), c.name,
          c.continues, c.head,
-         (SELECT coalesce(max(serial), 0) FROM seqthink.marks WHERE project = c.project)"
+         (SELECT coalesce(max(serial), 0) FROM seqthink.findings
+          WHERE project = c.project AND is_dead_end)"
     };
 }
 
@@ -59,11 +60,6 @@ macro_rules! marks_where {
 pub const PROJECTS: &str = "SELECT id, label FROM seqthink.projects p
     WHERE (SELECT true FROM seqthink.chains WHERE project = p.key LIMIT 1) ORDER BY id";
 pub const ENTRIES_AT: &str = "SELECT place, entry FROM seqthink.entries WHERE place = ANY ($1)";
-pub const DEAD_ENDS: &str = concat!(
-    "SELECT serial, place, label FROM seqthink.marks WHERE project = ",
-    project_key!("$1"),
-    " AND serial > $2 ORDER BY serial"
-);
 pub const RENAME: &str = "UPDATE seqthink.chains SET name = $2 WHERE key = $1";
 
 pub fn chain(by: ChainBy<'_>, is_locking: bool) -> Sql {

@@ -3,14 +3,17 @@
 use tokio_postgres::Row;
 
 use super::Fault;
+use super::findings;
 use super::link::Link;
 use super::sql::sql;
+use crate::findings::LAST_FORMAT_WITH_MARKS;
 
 /// Released migrations are never edited. The format's version is how many have run.
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0001_chains.sql"),
     include_str!("../../migrations/postgres/0002_search.sql"),
     include_str!("../../migrations/postgres/0003_tokens.sql"),
+    include_str!("../../migrations/postgres/0004_findings.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
@@ -79,6 +82,9 @@ fn migrate(link: &mut Link) -> Result<Stamp, Fault> {
             link.script("LOCK TABLE seqthink.store")?;
         }
         MIGRATIONS.iter().skip(done as usize).try_for_each(|migration| link.script(migration))?;
+        if (1..=LAST_FORMAT_WITH_MARKS).contains(&done) {
+            findings::upgrade(link)?;
+        }
         link.script(&format!("UPDATE seqthink.store SET version = {VERSION}"))?;
     }
     link.script("COMMIT")?;

@@ -5,15 +5,17 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use seqthink_core::model::{
-    Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId, StepNumber,
+    Chain, ChainKey, Entry, FindingKind, Mark, MarkKind, Place, Position, Project, ProjectId,
+    StepNumber,
 };
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
-    Access, ChainBy, ChainQuery, MarkBy, NewChain, StoreResult, Transaction,
+    Access, ChainBy, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, StoreResult, Transaction,
 };
 
 use super::PostgresStore;
 use super::appends::Appends;
+use super::findings;
 use super::queries::{self, read_chain, read_mark, read_place};
 use super::session::Session;
 use super::sql::{Sql, bytes, sql, text};
@@ -135,21 +137,13 @@ impl Transaction for PostgresTransaction<'_> {
         self.session().select(queries::marks(kind, by, limit), |row| read_mark(kind, row))
     }
 
-    fn dead_ends_after(
-        &mut self,
-        project: &ProjectId,
-        serial: u64,
-    ) -> StoreResult<Vec<(u64, Place, String)>> {
-        if self.last_dead_end.get(project).is_some_and(|&last| last <= serial) {
+    fn findings(&mut self, by: FindingsBy<'_>, limit: usize) -> StoreResult<Vec<FindingRow>> {
+        if let FindingsBy::DeadEndsAfter(project, serial) = by
+            && self.last_dead_end.get(project).is_some_and(|&last| last <= serial)
+        {
             return Ok(Vec::new());
         }
-        let sql = sql!(queries::DEAD_ENDS, bytes(&project.0), serial.cast_signed());
-        let found = self.session().select(sql, |row| {
-            let serial = row.try_get::<_, i64>(0)?.cast_unsigned();
-            Ok((serial, read_place(row, 1)?, text(row.try_get(2)?)))
-        })?;
-        self.last_dead_end.insert(project.clone(), found.last().map_or(serial, |last| last.0));
-        Ok(found)
+        self.session().select(findings::find(by, limit), findings::read)
     }
 
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {
@@ -170,7 +164,7 @@ impl Transaction for PostgresTransaction<'_> {
         if self.appends.is_full() {
             self.session().flush()?;
         }
-        if entries.iter().filter_map(Entry::step).any(|step| step.ruled_out.is_some()) {
+        if entries.iter().filter_map(Entry::step).any(|step| step.has(FindingKind::DeadEnd)) {
             self.last_dead_end.remove(&chain.project);
         }
         if let Some(reserved) = self.find_reserved(ChainBy::Key(chain.key)) {

@@ -1,6 +1,7 @@
 //! The SQLite store: one file, shared by many processes.
 
 mod fault;
+mod findings;
 mod journal;
 mod open;
 mod schema;
@@ -57,6 +58,7 @@ impl Store for SqliteStore {
             search::remove_chain(db, chain)?;
             db.execute("DELETE FROM entries WHERE place BETWEEN ? AND ?", places)?;
             db.execute("DELETE FROM marks WHERE subject BETWEEN ? AND ?", places)?;
+            db.execute("DELETE FROM findings WHERE place BETWEEN ? AND ?", places)?;
             db.execute("DELETE FROM numbers WHERE chain = ?", [chain.0])?;
             db.execute("DELETE FROM unindexed WHERE chain = ?", [chain.0])?;
             db.execute("DELETE FROM chains WHERE key = ?", [chain.0])?;

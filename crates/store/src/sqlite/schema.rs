@@ -3,12 +3,15 @@
 use rusqlite::{Connection, TransactionBehavior};
 
 use super::fault::Fault;
+use super::findings;
+use crate::findings::LAST_FORMAT_WITH_MARKS;
 
 /// Released migrations are never edited. The format's version is how many have run.
 const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0001_chains.sql"),
     include_str!("../../migrations/sqlite/0002_search.sql"),
     include_str!("../../migrations/sqlite/0003_tokens.sql"),
+    include_str!("../../migrations/sqlite/0004_findings.sql"),
 ];
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 /// "sqth", in the file's header.
@@ -43,6 +46,9 @@ pub fn migrate(db: &mut Connection) -> Result<(), Fault> {
     let done = check_format(&transaction)?;
     for migration in MIGRATIONS.iter().skip(done as usize) {
         transaction.execute_batch(migration)?;
+    }
+    if (1..=LAST_FORMAT_WITH_MARKS).contains(&done) {
+        findings::upgrade(&transaction)?;
     }
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", VERSION)?;

@@ -8,11 +8,12 @@ use seqthink_core::model::{
 };
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
-    Access, ChainBy, ChainOrder, ChainQuery, MarkBy, NewChain, PAGE_BYTES, StoreResult, Transaction,
+    Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, PAGE_BYTES,
+    StoreResult, Transaction,
 };
 use seqthink_core::text::json;
 
-use super::{Fault, SqliteStore, schema};
+use super::{Fault, SqliteStore, findings, schema};
 use crate::rows::{self, ChainRow, MarkRow};
 
 macro_rules! chains_where {
@@ -198,18 +199,8 @@ impl Transaction for SqliteTransaction<'_> {
         }
     }
 
-    fn dead_ends_after(
-        &mut self,
-        project: &ProjectId,
-        serial: u64,
-    ) -> StoreResult<Vec<(u64, Place, String)>> {
-        let sql = "SELECT serial, place, label FROM marks
-                   WHERE project = (SELECT key FROM projects WHERE id = ?) AND serial > ?
-                   ORDER BY serial";
-        self.select(sql, (&project.0, serial.cast_signed()), usize::MAX, |row| {
-            let (serial, place, label): (i64, i64, String) = row.try_into()?;
-            Ok((serial.cast_unsigned(), Place::unpack(place), label))
-        })
+    fn findings(&mut self, by: FindingsBy<'_>, limit: usize) -> StoreResult<Vec<FindingRow>> {
+        self.store.run(|db| findings::find(db, by, limit))
     }
 
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {
@@ -260,29 +251,21 @@ fn insert_entry(db: &Connection, chain: &Chain, entry: &Entry) -> Result<(), Fau
         let row = (chain.key.0, step.number.0, entry.position.0);
         execute(db, "INSERT INTO numbers VALUES (?, ?, ?)", row)?;
     }
+    findings::add(db, chain.key, entry)?;
     Mark::of(chain.key, entry).iter().try_for_each(|mark| insert_mark(db, chain, mark))
 }
 
 fn insert_mark(db: &Connection, chain: &Chain, mark: &Mark) -> Result<(), Fault> {
-    let is_dead_end = mark.kind == MarkKind::DeadEnd;
-    if is_dead_end {
-        execute(
-            db,
-            "UPDATE projects SET dead_ends = dead_ends + 1 WHERE id = ?",
-            [&chain.project.0],
-        )?;
-    }
     execute(
         db,
-        "INSERT INTO marks (kind, subject, place, project, at, number, serial, label)
-         SELECT ?, ?, ?, key, ?, ?, iif(?, dead_ends, NULL), ? FROM projects WHERE id = ?",
+        "INSERT INTO marks (kind, subject, place, project, at, number, label)
+         SELECT ?, ?, ?, key, ?, ?, ? FROM projects WHERE id = ?",
         params![
             mark.kind as i64,
             chain.place(mark.subject).packed(),
             mark.place.packed(),
             mark.at.0,
             mark.number.map(|number| number.0),
-            is_dead_end,
             mark.label,
             chain.project.0,
         ],

@@ -33,7 +33,7 @@ fn any_character_is_kept_in_any_field(site: &Site) {
     assert_eq!(reading.chain(ChainBy::Name(&chain.project, "nul")).unwrap(), None);
     assert_eq!(reading.entry(chain.place(Position::FIRST)).unwrap(), Some(entry));
     assert_eq!(reading.projects().unwrap(), ["nul", odd].map(Project::named));
-    assert_eq!(reading.dead_ends_after(&chain.project, 0).unwrap().len(), 1);
+    assert_eq!(dead_ends_after(&mut *reading, &chain.project, 0).len(), 1);
     assert_eq!(reading.marks(MarkKind::Upload, MarkBy::LabelPrefix(odd), 9).unwrap(), []);
 }
 
@@ -108,7 +108,7 @@ fn serials_and_keys_outlive_a_removed_chain(site: &Site) {
             chain
         });
         let expected = (serial, chain.place(Position::FIRST), "polling".to_owned());
-        assert_eq!(read(store).dead_ends_after(&chain.project, 0).unwrap(), [expected]);
+        assert_eq!(dead_ends_after(&mut *read(store), &chain.project, 0), [expected]);
         assert!(std::mem::replace(&mut last_key, chain.key) < chain.key);
         store.remove_chain(chain.key).unwrap();
         assert_eq!(read(store).projects().unwrap(), []);

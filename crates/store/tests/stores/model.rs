@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 
 use fastrand::Rng;
 use seqthink_core::model::{
-    ArtifactId, Body, Chain, ChainId, ChainKey, Conclusion, Entry, FileRef, Mark, MarkKind,
-    Outcome, Pointer, Position, Project, Step, StepNumber, Timestamp, Upload,
+    ArtifactId, Body, Chain, ChainId, ChainKey, Conclusion, Entry, FileRef, Finding, FindingId,
+    FindingKind, Mark, MarkKind, Outcome, Pointer, Position, Project, Retraction, Step, StepNumber,
+    Timestamp, Upload,
 };
 use seqthink_core::store::{
-    Access, ChainBy, ChainOrder, ChainQuery, MarkBy, NewChain, Transaction,
+    Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain,
+    StatusChange, Transaction,
 };
 
 use crate::support::{Site, on_each_store, read};
@@ -17,9 +19,9 @@ on_each_store!(every_read_agrees_with_what_was_written);
 
 const PROJECTS: [&str; 3] = ["Zoo", "shop", "é"];
 const NAMES: [&str; 6] = ["a", "A", "a ", "b", "%", "計画"];
-const KINDS: [MarkKind; 8] = {
+const KINDS: [MarkKind; 6] = {
     use MarkKind::*;
-    [Decision, DeadEnd, Files, Revision, Outcome, Artifact, Upload, WantsUpload]
+    [Files, Revision, Outcome, Artifact, Upload, WantsUpload]
 };
 
 fn every_read_agrees_with_what_was_written(site: &Site) {
@@ -51,7 +53,7 @@ fn every_read_agrees_with_what_was_written(site: &Site) {
             let index =
                 if rng.bool() { model.logs.len() - 1 } else { rng.usize(..model.logs.len()) };
             let (removed, _) = model.logs.remove(index);
-            model.dead_ends.retain(|(_, mark)| mark.place.chain != removed.key);
+            model.findings.retain(|(_, row)| row.place.chain != removed.key);
             store.remove_chain(removed.key).unwrap();
             let mut reading = read(&mut *store);
             for by in ways_to(&removed) {
@@ -86,7 +88,7 @@ fn first<T>(mut items: Vec<T>, limit: usize) -> Vec<T> {
 struct Model {
     logs: Vec<(Chain, Vec<Entry>)>,
     /// Each with its project, in the order written.
-    dead_ends: Vec<(String, Mark)>,
+    findings: Vec<(String, FindingRow)>,
 }
 
 impl Model {
@@ -118,9 +120,12 @@ impl Model {
         let known = log.len();
         for _ in 0..rng.usize(1..4) {
             let entry = random_entry(rng, chain.head.last.next());
-            let marks = Mark::of(chain.key, &entry).into_iter();
-            let dead_ends = marks.filter(|mark| mark.kind == MarkKind::DeadEnd);
-            self.dead_ends.extend(dead_ends.map(|mark| (chain.project.0.clone(), mark)));
+            let rows = FindingRow::of(chain.key, &entry);
+            self.findings.extend(rows.map(|row| (chain.project.0.clone(), row)));
+            if let Some(change) = StatusChange::of(&entry) {
+                let own = self.findings.iter_mut().filter(|(_, row)| row.place.chain == chain.key);
+                own.for_each(|(_, row)| change.apply(row));
+            }
             chain.head.apply(&entry);
             log.push(entry);
         }
@@ -137,7 +142,7 @@ impl Model {
     fn check(&self, transaction: &mut dyn Transaction, rng: &mut Rng) {
         let limit = pick(rng, &[0, 1, 3, 3, usize::MAX, usize::MAX]).unwrap();
         let project = Project::named(pick(rng, &PROJECTS).unwrap());
-        self.check_dead_ends(transaction, rng, &project);
+        self.check_findings(transaction, rng, &project, limit);
         self.check_lists(transaction, rng, Some(&project), limit);
         self.check_lists(transaction, rng, None, limit);
         if let Some((chain, log)) = rng.choice(&self.logs) {
@@ -151,15 +156,49 @@ impl Model {
         assert_eq!(transaction.projects().unwrap(), used);
     }
 
-    fn check_dead_ends(&self, transaction: &mut dyn Transaction, rng: &mut Rng, project: &Project) {
-        let found = transaction.dead_ends_after(&project.id, 0).unwrap();
-        let expected = self.dead_ends.iter().filter(|(id, _)| *id == project.id.0);
-        let expected: Vec<_> = expected.map(|(_, mark)| (mark.place, &mark.label)).collect();
-        assert_eq!(found.iter().map(|(_, place, it)| (*place, it)).collect::<Vec<_>>(), expected);
-        assert!(found.is_sorted_by(|a, b| a.0 < b.0));
-        if let Some(seen) = rng.choice(0..found.len()) {
-            let newer = transaction.dead_ends_after(&project.id, found[seen].0).unwrap();
-            assert_eq!(newer, found[seen + 1..]);
+    fn check_findings(
+        &self,
+        transaction: &mut dyn Transaction,
+        rng: &mut Rng,
+        Project { id: project, .. }: &Project,
+        limit: usize,
+    ) {
+        let Some((_, sample)) = pick(rng, &self.findings) else { return };
+        let mut expect = |by: FindingsBy<'_>, is_kept: &dyn Fn(bool, &FindingRow) -> bool| {
+            let kept =
+                self.findings.iter().rev().filter(|(id, row)| is_kept(*id == project.0, row));
+            let mut expected: Vec<_> = kept.map(|(_, row)| row.clone()).collect();
+            if matches!(by, FindingsBy::DeadEndsAfter(..)) {
+                expected.reverse();
+            }
+            let found = transaction.findings(by.clone(), limit).unwrap();
+            let unnumbered = found.iter().map(|row| FindingRow { serial: 0, ..row.clone() });
+            assert_eq!(unnumbered.collect::<Vec<_>>(), first(expected, limit), "{by:?}");
+            found
+        };
+        let (Finding { id, kind, .. }, key) = (sample.finding, sample.label_key);
+        expect(FindingsBy::Id(id), &|_, row| row.finding.id == id);
+        let (chain, steps) = (sample.place.chain, Position(rng.u32(..4))..=sample.place.position);
+        expect(FindingsBy::Steps(chain, steps.clone()), &|_, row| {
+            row.place.chain == chain && steps.contains(&row.place.position)
+        });
+        expect(FindingsBy::Label(project, kind, key), &|is_own, row| {
+            is_own && row.stands() && (row.finding.kind, row.label_key) == (kind, key)
+        });
+        let stand = rng.bool();
+        let page = |before| FindingsBy::Project { project, kind, stand, before };
+        let listed = expect(page(None), &|is_own, row| {
+            is_own && (row.finding.kind, row.stands()) == (kind, stand)
+        });
+        let dead_ends = expect(FindingsBy::DeadEndsAfter(project, 0), &|is_own, row| {
+            is_own && row.finding.kind == FindingKind::DeadEnd
+        });
+        if let [latest, rest @ ..] = &listed[..] {
+            assert_eq!(transaction.findings(page(Some(latest.serial)), rest.len()).unwrap(), rest);
+        }
+        if let [oldest, rest @ ..] = &dead_ends[..] {
+            let by = FindingsBy::DeadEndsAfter(project, oldest.serial);
+            assert_eq!(transaction.findings(by, rest.len()).unwrap(), rest);
         }
     }
 
@@ -266,11 +305,21 @@ fn check_chain(
     }
 }
 
+/// Ids and labels repeat often.
+fn random_finding(rng: &mut Rng) -> Finding {
+    let kind = if rng.bool() { FindingKind::Decision } else { FindingKind::DeadEnd };
+    Finding {
+        id: FindingId::from_bits(rng.i64(0..3)),
+        kind,
+        label: pick(rng, &NAMES).unwrap().into(),
+    }
+}
+
 fn random_entry(rng: &mut Rng, position: Position) -> Entry {
     let earlier = Position(rng.u32(1..=position.0));
     let word = format!("{}{}", pick(rng, &["x", "X", "_", "é", "語"]).unwrap(), rng.u64(..));
     let number = StepNumber(pick(rng, &[position.0, position.0, 1, 2, u32::MAX]).unwrap());
-    let body = match rng.u8(..8) {
+    let body = match rng.u8(..10) {
         0 => Body::Conclusion(Conclusion {
             artifact: ArtifactId::from_random(rng.u128(..)),
             title: word.clone(),
@@ -290,9 +339,16 @@ fn random_entry(rng: &mut Rng, position: Position) -> Entry {
             error: None,
             mocked: false,
         }),
+        3 | 4 => Body::Retraction(Retraction {
+            step: earlier,
+            finding: random_finding(rng),
+            undo: rng.bool(),
+            reason: None,
+            by: None,
+        }),
         _ => Body::Step(Step {
-            decided: rng.bool().then(|| word.clone()),
-            ruled_out: rng.bool().then(|| word.clone()),
+            findings: (0..rng.u8(..3)).map(|_| random_finding(rng)).collect(),
+            keeps: rng.bool().then(|| random_finding(rng).kind),
             revises: rng.bool().then_some(Pointer { number, position: Some(earlier) }),
             files: vec![FileRef { path: word.clone(), hash: rng.bool().then(|| "00".into()) }],
             ..Step::new(number, word)

@@ -8,9 +8,10 @@ use seqthink_core::call::Call;
 use seqthink_core::context::{Context, Env, Scope};
 use seqthink_core::dialect::{self, Tool};
 use seqthink_core::model::{
-    Body, Chain, ChainId, Entry, Position, Project, Step, StepNumber, Timestamp,
+    Body, Chain, ChainId, Entry, Finding, FindingId, FindingKind, Place, Position, Project,
+    ProjectId, Step, StepNumber, Timestamp,
 };
-use seqthink_core::store::{Access, ChainBy, NewChain, Store, Transaction};
+use seqthink_core::store::{Access, ChainBy, FindingsBy, NewChain, Store, Transaction};
 use seqthink_core::{Engine, Request, Result};
 use seqthink_store::Location;
 use serde_json::Value;
@@ -104,7 +105,18 @@ pub fn step(text: &str) -> Step {
 }
 
 pub fn dead_end(approach: &str) -> Step {
-    Step { ruled_out: Some(approach.into()), ..step("It failed.") }
+    let (id, kind) = (FindingId::from_bits(1), FindingKind::DeadEnd);
+    Step { findings: vec![Finding { id, kind, label: approach.into() }], ..step("It failed.") }
+}
+
+pub fn dead_ends_after(
+    transaction: &mut dyn Transaction,
+    project: &ProjectId,
+    serial: u64,
+) -> Vec<(u64, Place, String)> {
+    let rows =
+        transaction.findings(FindingsBy::DeadEndsAfter(project, serial), usize::MAX).unwrap();
+    rows.into_iter().map(|row| (row.serial, row.place, row.finding.label)).collect()
 }
 
 pub fn push(transaction: &mut dyn Transaction, chain: &mut Chain, step: Step) -> Entry {

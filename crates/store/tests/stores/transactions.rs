@@ -39,7 +39,7 @@ fn a_reader_keeps_its_view_and_holds_up_no_writer(site: &Site) {
         });
         assert_eq!(reading.chain(ChainBy::Key(before.key)).unwrap().as_ref(), Some(&before));
         assert_eq!(reading.entry(before.place(Position(2))).unwrap(), None);
-        assert_eq!(reading.dead_ends_after(&before.project, 0).unwrap(), []);
+        assert_eq!(dead_ends_after(&mut *reading, &before.project, 0), []);
     }
     drop(reading);
     assert_eq!(texts(reader, "plan").len(), 3);

@@ -100,7 +100,7 @@ fn a_reader_of_dead_ends_misses_none(site: &Site) {
         let mut is_last = false;
         while !is_last {
             is_last = writers.is_finished();
-            for (next, _, approach) in read(reader).dead_ends_after(&shop, serial).unwrap() {
+            for (next, _, approach) in dead_ends_after(&mut *read(reader), &shop, serial) {
                 assert!(std::mem::replace(&mut serial, next) < next && seen.insert(approach));
             }
             thread::yield_now();

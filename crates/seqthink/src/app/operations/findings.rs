@@ -4,29 +4,30 @@ use std::cmp::Reverse;
 
 use seqthink_core::Result;
 use seqthink_core::context::Context;
-use seqthink_core::model::{ChainId, MarkKind, Place, Position};
-use seqthink_core::read::{self, Finding};
-use seqthink_core::store::{Access, MarkBy, Store};
+use seqthink_core::model::{ChainId, FindingKind, MarkKind, Position};
+use seqthink_core::read::{self, FindingInChain};
+use seqthink_core::store::{Access, FindingsBy, MarkBy, Store};
 use serde::{Deserialize, Serialize};
 
-use super::chains::Cursor;
 use super::operation::{Operation, Projects, chain_in};
 
 const FINDINGS_PER_PAGE: usize = 30;
 const OUTLINE_ITEMS: usize = 8;
+/// How many of a chain's latest findings an outline chooses from.
+const OUTLINE_FINDINGS: usize = 256;
 
 /// One page of the findings of a kind that still stand, latest first.
 #[derive(Serialize, Deserialize)]
 pub struct ListFindings {
     pub projects: Projects,
-    pub kind: MarkKind,
-    pub cursor: Option<Cursor>,
+    pub kind: FindingKind,
+    pub cursor: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct FindingPage {
-    pub findings: Vec<Finding>,
-    pub next: Option<Cursor>,
+    pub findings: Vec<FindingInChain>,
+    pub next: Option<u64>,
 }
 
 impl Operation for ListFindings {
@@ -38,18 +39,17 @@ impl Operation for ListFindings {
             Some(project) => vec![project.clone()],
             None => transaction.projects()?.into_iter().map(|project| project.id).collect(),
         };
-        let before = self.cursor.map(|Cursor(at, place)| (at, Place::unpack(place)));
-        let (mut findings, limit) = (Vec::new(), FINDINGS_PER_PAGE + 1);
-        for project in projects {
-            findings.extend(read::standing(transaction, &project, self.kind, before, limit)?);
-            findings.sort_by_key(|finding| Reverse((finding.mark.at, finding.mark.place)));
-            findings.truncate(limit);
+        let (mut rows, kind, before) = (Vec::new(), self.kind, self.cursor);
+        for project in &projects {
+            let by = FindingsBy::Project { project, kind, stand: true, before };
+            rows.extend(transaction.findings(by, FINDINGS_PER_PAGE + 1)?);
+            rows.sort_by_key(|row| Reverse(row.serial));
+            rows.truncate(FINDINGS_PER_PAGE + 1);
         }
-        let has_more = findings.len() == limit;
-        findings.truncate(FINDINGS_PER_PAGE);
-        let last = findings.last().filter(|_| has_more);
-        let next = last.map(|finding| Cursor(finding.mark.at, finding.mark.place.packed()));
-        Ok(FindingPage { findings, next })
+        let has_more = rows.len() > FINDINGS_PER_PAGE;
+        rows.truncate(FINDINGS_PER_PAGE);
+        let next = rows.last().filter(|_| has_more).map(|row| row.serial);
+        Ok(FindingPage { findings: read::in_chains(transaction, rows)?, next })
     }
 }
 
@@ -70,20 +70,22 @@ impl Operation for Outline {
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Self::Reply> {
         let transaction = &mut *store.begin(Access::Read)?;
         let chain = chain_in(transaction, scope, self.0)?;
-        let mut latest = |kind| -> Result<Landmarks> {
-            let everywhere = MarkBy::Subject(chain.key, Position::FIRST..=chain.head.last);
-            let marks = transaction.marks(kind, everywhere, OUTLINE_ITEMS + 1)?;
-            let (has_more, mut items) = (marks.len() > OUTLINE_ITEMS, Vec::new());
-            for mark in marks.into_iter().take(OUTLINE_ITEMS).rev() {
-                let label = match kind {
-                    MarkKind::Artifact => (transaction.entry(mark.place)?)
-                        .and_then(|entry| Some(entry.conclusion()?.title.clone())),
-                    _ => (!read::is_revised(transaction, mark.place)?).then_some(mark.label),
-                };
-                items.extend(label.map(|label| (mark.subject, label)));
-            }
-            Ok(Landmarks { items, has_more })
+        let (everywhere, mut titles) = (Position::FIRST..=chain.head.last, Vec::new());
+        let by = MarkBy::Subject(chain.key, everywhere.clone());
+        for mark in transaction.marks(MarkKind::Artifact, by, OUTLINE_ITEMS + 1)? {
+            let entry = transaction.entry(mark.place)?;
+            titles.extend(entry.and_then(|it| Some((it.position, it.conclusion()?.title.clone()))));
+        }
+        let rows =
+            transaction.findings(FindingsBy::Steps(chain.key, everywhere), OUTLINE_FINDINGS)?;
+        let standing = |kind| {
+            let rows = rows.iter().filter(|row| row.stands() && row.finding.kind == kind);
+            rows.map(|row| (row.place.position, row.finding.label.clone())).collect()
         };
-        Ok([latest(MarkKind::Artifact)?, latest(MarkKind::Decision)?, latest(MarkKind::DeadEnd)?])
+        let lists = [titles, standing(FindingKind::Decision), standing(FindingKind::DeadEnd)];
+        Ok(lists.map(|latest| Landmarks {
+            has_more: latest.len() > OUTLINE_ITEMS,
+            items: latest.into_iter().take(OUTLINE_ITEMS).rev().collect(),
+        }))
     }
 }

@@ -19,11 +19,11 @@ fn the_graph_shows_forks_revisions_tools_and_the_conclusion() {
       │
     ╭→○─╮   Step 2 · revised by step 5
     ┆ │ │   The disk is the limit.
-    ┆ │ │   Decided: Buy a faster disk
+    ┆ │ │   Withdrawn decision: Buy a faster disk (f_cd1f9d22ab)
     ┆ │ │
     ┆ │ ├─✗ Step 3 · branch cache, from step 2
     ┆ │ │   A cache goes stale.
-    ┆ │ │   Ruled out: Caching
+    ┆ │ │   Ruled out: Caching (f_cc2b1967b5)
     ┆ │ │
     ┆ │ ●   Step 4 · branch index, from step 2
     ┆ │ │   An index may help.
@@ -40,7 +40,7 @@ fn the_graph_shows_forks_revisions_tools_and_the_conclusion() {
       │ │
       │ ◆   Step 7 · branch index · tool call: outcome unknown
       │     It is a full scan.
-      │     Decided: Add an index
+      │     Decided: Add an index (f_a652e38040)
       │     Tool call: migrate {"table":"invoices"}
       │
       ★     Conclusion: Index the invoices
@@ -106,9 +106,7 @@ fn an_artifact_looks_the_same_after_its_chain_goes_on() {
     story().import(&sandbox);
     let before = sandbox.run(&["show", "aaaa5a"]);
     let mut agent = sandbox.server(&[]);
-    agent.step(
-        json!({ "thought": "More.", "chainId": "story", "branchId": "index", "revisesThought": 1 }),
-    );
+    agent.step(json!({ "thought": "More.", "chainId": "story", "branchId": "index" }));
     agent.step(json!({ "thought": "Other.", "chainId": "story", "branchId": "new", "branchFromThought": 2 }));
     assert_eq!(sandbox.run(&["show", "aaaa5a"]), before);
     assert!(sandbox.run(&["show", "story"]).contains("Other."));

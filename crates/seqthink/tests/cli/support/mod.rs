@@ -107,6 +107,7 @@ pub fn eventually<T>(what: &str, mut poll: impl FnMut() -> Option<T>) -> T {
 pub fn stable(text: &str) -> String {
     let shapes = [
         ("ch_xxxxxxxxxxxxxxxx", "chain"),
+        ("f_xxxxxxxxxx", "finding"),
         ("xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx", "artifact"),
         ("2xxx-xx-xxTxx:xx:xx.xxxZ", "time"),
         ("2xxx-xx-xx", "date"),
@@ -124,7 +125,7 @@ pub fn stable(text: &str) -> String {
             .find_map(|at| text.get(at..at + shape.len()).filter(|it| fits(it, shape)))
         {
             count += 1;
-            let is_id = matches!(name, "chain" | "artifact");
+            let is_id = matches!(name, "chain" | "finding" | "artifact");
             text = text.replace(
                 found,
                 &if is_id { format!("[{name}{count}]") } else { format!("[{name}]") },

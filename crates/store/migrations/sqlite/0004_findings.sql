@@ -1,0 +1,22 @@
+-- Derived from entries. The rows of an older store are made from its marks of kinds 1 and 2.
+CREATE TABLE findings (
+    serial INTEGER PRIMARY KEY AUTOINCREMENT,
+    id INTEGER NOT NULL,
+    is_dead_end INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    label_key INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    author TEXT NOT NULL,
+    withdrawn_by INTEGER, -- a position
+    project INTEGER NOT NULL
+);
+CREATE INDEX finding_ids ON findings (id);
+CREATE INDEX finding_places ON findings (place);
+CREATE INDEX finding_labels ON findings (label_key, project, is_dead_end);
+CREATE INDEX project_findings ON findings (project, is_dead_end);
+
+DROP INDEX dead_ends;
+ALTER TABLE marks DROP COLUMN serial;
+ALTER TABLE projects DROP COLUMN dead_ends;
