@@ -54,20 +54,40 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 
 /// Replaces a file in one step, so that neither a reader nor a crash finds half of it.
 ///
-/// A link is written through, and a file that exists keeps its permissions. A new one is for its
-/// owner alone.
+/// A link is written through, and a file that exists keeps its owner and permissions. A new one is
+/// for its owner alone.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = follow_links(path)?;
     let folder = path.parent().unwrap_or(&path);
     create_private_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     if let Ok(old) = path.metadata() {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            let new = file.as_file().metadata()?;
+            if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
+                fchown(&file, Some(old.uid()), Some(old.gid()))?;
+            }
+        }
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(content)?;
     file.as_file().sync_all()?;
     file.persist(&path)?;
     Ok(())
+}
+
+/// The file that a path leads to. Unlike `canonicalize`, this allows one that does not exist yet.
+pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    const MAX_LINKS: usize = 40;
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
 }
 
 /// A text file as people save it, or `None` if there is no such file.

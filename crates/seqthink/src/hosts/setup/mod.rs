@@ -64,6 +64,7 @@ pub fn install(
             .for_each(|offer| plan.advise(offer));
     }
     if scope == SetupScope::Project {
+        plan.refuse_dangling_links(&config.root)?;
         plan.advise("The project's files name a path on this machine, so do not commit them.");
     }
     let name = server.as_ref().map_or(servers::NAME, |it| &it.name);

@@ -94,6 +94,15 @@ impl Plan {
         }
     }
 
+    /// A repository could otherwise have any file on the machine created through a link.
+    pub(super) fn refuse_dangling_links(&self, project: &Path) -> Result<()> {
+        for Change { file, before, .. } in &self.changes {
+            let is_dangling = before.is_none() && file.is_symlink() && file.starts_with(project);
+            ensure!(!is_dangling, "{} links to no file, so nothing was changed", file.display());
+        }
+        Ok(())
+    }
+
     pub(super) fn save(&mut self, settings: Saved) -> Result<()> {
         self.settings = settings.pending()?;
         Ok(())
@@ -162,6 +171,10 @@ impl Change {
     fn write(&self, content: Option<&[u8]>) -> Result<()> {
         let outcome = match content {
             Some(content) => system::write_atomically(&self.file, content),
+            // A file that we made through a link is undone without touching the link.
+            None if self.before.is_none() => {
+                system::follow_links(&self.file).and_then(fs::remove_file)
+            }
             None => fs::remove_file(&self.file),
         };
         outcome.with_context(|| format!("cannot write {}", self.file.display()))?;

@@ -229,3 +229,39 @@ fn a_linked_file_keeps_its_link_and_mode_and_a_read_only_one_is_refused() {
     assert!(sandbox.path(CLAUDE_SERVERS).is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_file_not_yet_made_stays_a_link() {
+    let sandbox = Sandbox::new();
+    let (link, real) = (sandbox.path(CLAUDE_SERVERS), sandbox.path("claude.json"));
+    std::os::unix::fs::symlink("../claude.json", &link).unwrap();
+    std::os::unix::fs::symlink("../claude.json", sandbox.path("app/.mcp.json")).unwrap();
+    let error = sandbox.fail(&["setup", "claude-code", "--scope", "project"]);
+    assert!(error.contains(".mcp.json links to no file") && !real.exists(), "{error}");
+
+    let obstacle = sandbox.write("home/.claude", "a file where the folder should be");
+    sandbox.fail(&["setup", "claude-code"]);
+    assert!(link.is_symlink() && !real.exists());
+
+    std::fs::remove_file(obstacle).unwrap();
+    sandbox.run(&["setup", "claude-code"]);
+    assert!(link.is_symlink() && text(&sandbox, "claude.json").contains(BINARY));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_keeps_its_owner() {
+    use std::os::unix::fs::MetadataExt;
+
+    let sandbox = Sandbox::new();
+    let file = sandbox.write(CLAUDE_SERVERS, "{}");
+    if let Err(error) = std::os::unix::fs::chown(&file, Some(1234), Some(5678)) {
+        eprintln!("Only root can give the file to another user, so it stays ours: {error}");
+    }
+    let owner = || file.metadata().map(|it| (it.uid(), it.gid())).unwrap();
+    let before = owner();
+    sandbox.run(&["setup", "claude-code"]);
+    assert!(text(&sandbox, CLAUDE_SERVERS).contains(BINARY));
+    assert_eq!(owner(), before);
+}
