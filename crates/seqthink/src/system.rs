@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use etcetera::BaseStrategy;
 use seqthink_core::context::Env;
 use seqthink_core::model::Timestamp;
+use tempfile::NamedTempFile;
 
 pub struct SystemEnv;
 
@@ -57,10 +58,16 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
 /// A link is written through, and a file that exists keeps its owner and permissions. A new one is
 /// for its owner alone.
 pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
+    let (file, path) = stage_write(path, content)?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+/// All of [`write_atomically`] but the last step: gives the synced file, and where to persist it.
+pub fn stage_write(path: &Path, content: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
     let path = follow_links(path)?;
     let folder = path.parent().unwrap_or(&path);
     create_private_folder(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
     if let Ok(old) = path.metadata() {
         #[cfg(unix)]
         {
@@ -74,8 +81,7 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     }
     file.write_all(content)?;
     file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
+    Ok((file, path))
 }
 
 /// The file that a path leads to. Unlike `canonicalize`, this allows one that does not exist yet.

@@ -6,6 +6,9 @@ use crate::hosts::{self, Host, SetupScope, setup};
 use crate::settings::Settings;
 use crate::terminal;
 
+/// A running host may rewrite its config at any time, and then the plan is made again.
+const MAX_ATTEMPTS: u32 = 10;
+
 #[derive(clap::Args)]
 #[command(
     after_help = "Settings are saved in your config file, for the server, hooks and commands."
@@ -30,14 +33,18 @@ pub struct Args {
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let consent =
         |question: &str| Ok(args.replace || !args.dry_run && terminal::confirm(question)?);
-    let plan = match args.remove {
-        true => setup::remove(args.host, args.scope, settings)?,
-        false => setup::install(args.host, args.scope, settings, &consent)?,
+    let mut attempts = 1..MAX_ATTEMPTS;
+    let (plan, summary) = loop {
+        let plan = match args.remove {
+            true => setup::remove(args.host, args.scope, settings)?,
+            false => setup::install(args.host, args.scope, settings, &consent)?,
+        };
+        let summary = plan.summary()?;
+        match if args.dry_run { Ok(()) } else { plan.apply() } {
+            Err(error) if error.is::<setup::Outdated>() && attempts.next().is_some() => {}
+            outcome => break outcome.map(|()| (plan, summary))?,
+        }
     };
-    let summary = plan.summary()?;
-    if !args.dry_run {
-        plan.apply()?;
-    }
     let host = args.host.title;
     let reach = if args.scope == SetupScope::User { "user-wide" } else { "for this project" };
     let mut lines = vec![match (plan.is_empty(), args.remove, args.dry_run) {

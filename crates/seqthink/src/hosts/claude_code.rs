@@ -66,6 +66,7 @@ pub const PROTOCOL: Protocol = Protocol {
 fn configure(config: &mut HostConfig) -> Result<()> {
     let moved = path_variable("CLAUDE_CONFIG_DIR");
     let state = moved.as_ref().unwrap_or(&config.home).join(".claude.json");
+    config.lock = Some(state.with_extension("json.lock"));
     config.add_server_table(config.path(state.clone(), ".mcp.json"), "mcpServers");
     if config.is_in_project() {
         // Where `claude mcp add` puts a server by default.

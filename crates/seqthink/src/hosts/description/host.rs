@@ -75,6 +75,8 @@ pub struct HostConfig {
     /// Where the user can turn all of the host's hooks off.
     pub hooks_switch: Option<OffSwitch>,
     pub adapter: Option<Adapter>,
+    /// The folder that the host creates as a lock while it rewrites one of these files.
+    pub lock: Option<PathBuf>,
     /// What the user must do after `setup`. It starts as the advice to restart the host.
     /// `{server}` stands for the name of our server.
     pub next_steps: Vec<String>,
@@ -145,6 +147,7 @@ impl HostConfig {
             hooks: None,
             hooks_switch: None,
             adapter: None,
+            lock: None,
             next_steps: vec![format!("Restart {}.", host.title)],
         };
         (host.configure)(&mut config)?;

@@ -5,6 +5,7 @@
 
 pub(super) mod adapter;
 pub(super) mod hooks;
+mod lock;
 mod plan;
 #[path = "../../setup/saved.rs"]
 mod saved;
@@ -12,7 +13,7 @@ pub(super) mod servers;
 
 use anyhow::Result;
 
-pub use self::plan::{Consent, Plan};
+pub use self::plan::{Consent, Outdated, Plan};
 pub use self::saved::SETTINGS;
 use self::saved::Saved;
 use super::config::file as document;
@@ -34,7 +35,7 @@ pub fn install(
     consent: Consent,
 ) -> Result<Plan> {
     let config = HostConfig::find(host, scope, settings.folder())?;
-    let mut plan = Plan::default();
+    let mut plan = Plan::new(config.lock.clone());
     let saved = Saved::given(settings, scope)?;
     let (program, cached) = program::stable_path()?;
     if let Some(cached) = cached {
@@ -75,7 +76,7 @@ pub fn install(
 
 pub fn remove(host: &'static Host, scope: SetupScope, settings: &Settings) -> Result<Plan> {
     let config = HostConfig::find(host, scope, settings.folder())?;
-    let mut plan = Plan::default();
+    let mut plan = Plan::new(config.lock.clone());
     servers::remove(&mut plan, &config)?;
     if let Some(file) = &config.hooks {
         hooks::remove(&mut plan, file, host)?;

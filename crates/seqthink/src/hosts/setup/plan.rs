@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::lock::Lock;
 use super::saved::Saved;
 use crate::hosts::config::file::{ConfigFile, read_bytes};
 use crate::settings::Config;
@@ -19,9 +20,15 @@ pub struct Plan {
     /// Folders to remove afterwards, if they are empty.
     emptied: Vec<PathBuf>,
     settings: Option<Saved>,
+    /// The host's [`Lock`], to hold while writing.
+    lock: Option<PathBuf>,
     /// What the user must still do.
     pub advice: Vec<String>,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error("{} keeps changing; quit the host and run this again", .0.display())]
+pub struct Outdated(PathBuf);
 
 struct Change {
     file: PathBuf,
@@ -33,6 +40,10 @@ struct Change {
 }
 
 impl Plan {
+    pub(super) fn new(lock: Option<PathBuf>) -> Self {
+        Self { lock, ..Self::default() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty() && self.settings.is_none()
     }
@@ -60,25 +71,21 @@ impl Plan {
         Ok(lines)
     }
 
-    /// Writes every file, or puts back those that were written.
+    /// Writes every file, or puts back those that were written. Fails with [`Outdated`] if a file
+    /// has changed since it was read.
     pub fn apply(&self) -> Result<()> {
-        for Change { file, before, .. } in &self.changes {
-            ensure!(
-                read_bytes(file)? == *before,
-                "{} has just changed; run this again",
-                file.display()
-            );
-        }
+        let lock = self.lock.as_deref().filter(|_| !self.changes.is_empty());
+        let _lock = lock.map(Lock::take).transpose().context("nothing was changed")?;
         let mut written = 0;
         let outcome = self.changes.iter().try_for_each(|change| {
-            change.write(change.after.as_deref())?;
+            change.replace(&change.before, &change.after)?;
             written += 1;
             Ok(())
         });
         let outcome = outcome.and_then(|()| self.settings.as_ref().map_or(Ok(()), Saved::write));
         if outcome.is_err() {
             for change in self.changes.iter().take(written) {
-                change.write(change.before.as_deref())?;
+                change.replace(&change.after, &change.before)?;
             }
         }
         for folder in &self.emptied {
@@ -168,17 +175,22 @@ impl Plan {
 }
 
 impl Change {
-    fn write(&self, content: Option<&[u8]>) -> Result<()> {
-        let outcome = match content {
-            Some(content) => system::write_atomically(&self.file, content),
+    /// Compares the file with `old` at the last moment, after the slow sync of the new content.
+    fn replace(&self, old: &Option<Vec<u8>>, new: &Option<Vec<u8>>) -> Result<()> {
+        let failure = || format!("cannot write {}", self.file.display());
+        let staged = new.as_ref().map(|content| system::stage_write(&self.file, content));
+        let staged = staged.transpose().with_context(failure)?;
+        ensure!(read_bytes(&self.file)? == *old, Outdated(self.file.clone()));
+        let outcome = match staged {
+            Some((file, path)) => file.persist(path).map(drop).map_err(|it| it.error),
             // A file that we made through a link is undone without touching the link.
             None if self.before.is_none() => {
                 system::follow_links(&self.file).and_then(fs::remove_file)
             }
             None => fs::remove_file(&self.file),
         };
-        outcome.with_context(|| format!("cannot write {}", self.file.display()))?;
-        if self.is_program && content.is_some() {
+        outcome.with_context(failure)?;
+        if self.is_program && new.is_some() {
             #[cfg(unix)]
             fs::set_permissions(&self.file, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         }

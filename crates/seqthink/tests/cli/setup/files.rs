@@ -265,3 +265,34 @@ fn a_file_keeps_its_owner() {
     assert!(text(&sandbox, CLAUDE_SERVERS).contains(BINARY));
     assert_eq!(owner(), before);
 }
+
+#[test]
+fn a_change_that_the_host_makes_under_its_lock_is_kept() {
+    let sandbox = Sandbox::new();
+    let lock = sandbox.path("home/.claude.json.lock");
+    sandbox.write(CLAUDE_SERVERS, r#"{"runs": 0}"#);
+    std::fs::create_dir(&lock).unwrap();
+    let mut command = sandbox.command(&["setup", "claude-code"]);
+    let mut setup = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+    // Time for setup to read the file. The outcome must be the same if it has not.
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    let rewritten = sandbox.write("home/rewritten", r#"{"runs": 1}"#);
+    std::fs::rename(rewritten, sandbox.path(CLAUDE_SERVERS)).unwrap();
+    std::fs::remove_dir(&lock).unwrap();
+
+    assert!(setup.wait().unwrap().success() && !lock.exists());
+    let both = values(&sandbox, CLAUDE_SERVERS);
+    assert_eq!(both["runs"], 1);
+    assert_eq!(both["mcpServers"]["seqthink"]["command"], BINARY);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_lock_left_by_a_crash_is_taken_over() {
+    let sandbox = Sandbox::new();
+    let lock = sandbox.path("home/.claude.json.lock");
+    std::fs::create_dir(&lock).unwrap();
+    std::fs::File::open(&lock).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    sandbox.run(&["setup", "claude-code"]);
+    assert!(!lock.exists());
+}
