@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use seqthink_core::store::{Access, StoreResult};
 use seqthink_core::text::count;
 use seqthink_store::Location;
 
+use crate::app::Backend;
+use crate::app::operations::{CheckStore, ListProjects};
 use crate::hosts::description::Check;
 
 const OTHER_STORE: &str = "seqthink setup HOST --store STORE";
@@ -22,7 +23,7 @@ pub fn check_store(location: Location, timeout: Duration) -> Check {
         _ => {}
     }
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(count_projects(&location)));
+    std::thread::spawn(move || sender.send(count_projects(&Backend::direct(location))));
     match receiver.recv_timeout(timeout) {
         Ok(Ok(projects)) => Check::Passed(format!("{name}, with {}", count(projects, "project"))),
         Ok(Err(error)) => {
@@ -35,9 +36,9 @@ pub fn check_store(location: Location, timeout: Duration) -> Check {
     }
 }
 
-fn count_projects(location: &Location) -> StoreResult<u64> {
-    // A transaction that is dropped writes nothing, but needs the right to.
-    Ok(location.open_existing()?.begin(Access::Write)?.projects()?.len() as u64)
+fn count_projects(backend: &Backend) -> seqthink_core::Result<u64> {
+    backend.run(CheckStore)?;
+    Ok(backend.run(ListProjects)?.len() as u64)
 }
 
 fn check_new_file(name: &str, file: &Path) -> Check {

@@ -5,15 +5,15 @@ use seqthink_core::brief::digest::{self, Written};
 use seqthink_core::call::Call;
 use seqthink_core::dialect::{self, CALLER_FIELD, Dialect, Tool};
 use seqthink_core::gate::{Action, Gate, Policy, Verdict, our_tool};
-use seqthink_core::store::Access;
 use seqthink_store::Location;
 use serde_json::Value;
 
 use super::state::{AgentFiles, HookState};
 use super::{policy, receipt};
+use crate::app::Backend;
+use crate::app::operations::HookBrief;
 use crate::hosts::description::{Event, EventKind, HookReply, PromptOrigin, Protocol, ToolUse};
 use crate::settings::{Settings, told_folder};
-use crate::system;
 
 /// Fills in `reply`, which keeps whatever was settled before a failure.
 pub fn respond(
@@ -187,14 +187,7 @@ impl Responder<'_> {
         }
         let brief = match self.settings.store()? {
             Location::Memory => digest::pointer(written),
-            location => {
-                let mut store = location.open_existing()?;
-                let transaction = &mut *store.begin(Access::Read)?;
-                match digest::after_compaction(transaction, &scope, written)? {
-                    None => digest::at_start(transaction, &scope, system::now())?,
-                    own => own,
-                }
-            }
+            _ => Backend::open(&self.settings)?.run(HookBrief { written: written.to_vec() })?,
         };
         self.reply.context.splice(..0, brief);
         Ok(())
