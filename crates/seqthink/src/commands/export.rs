@@ -9,7 +9,7 @@ use seqthink_core::store::StatusChange;
 use seqthink_core::{Error, text, transfer};
 
 use crate::app::Backend;
-use crate::app::operations::{CurrentProject, Found, ListChains, Order, ReadEntries};
+use crate::app::operations::{CurrentProject, Find, Found, ListChains, Order, ReadEntries};
 use crate::render::{adr, html, markdown, mermaid, rows};
 use crate::settings::Settings;
 use crate::terminal;
@@ -128,7 +128,7 @@ fn write(
 /// An artifact goes with its whole chain if part of it was revised or withdrawn later, or an import
 /// would take that part to stand.
 fn with_later_corrections(backend: &Backend, target: &Target) -> Result<Target> {
-    let whole = Target::Chain(target.chain().clone());
+    let whole = backend.run(Find(target.chain().id.to_string()))?.target;
     for page in backend.pages(ReadEntries::new(&whole, target.end().next()..=whole.end())) {
         let notes = page?.notes;
         if notes
