@@ -128,6 +128,25 @@ class Binary(unittest.TestCase):
 
         self.assertRegex(user.attempt("doctor").stdout, r"ok .*postgres://seqthink@127")
 
+    def test_a_stalled_reader_holds_no_transaction(self):
+        store = new_database()
+        user = User(self, store)
+        agent = Agent(user)
+        for number in range(8):
+            agent.step(f"{number} " + "A long thought. " * 5000, chainId="long")
+        agent.step("To be removed.", chainId="doomed")
+        export = user.start("export")
+        self.assertIn('"name":"long"', export.stdout.readline())
+        held = (
+            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()"
+            " AND state = 'idle in transaction'"
+        )
+        query = '"$POSTGRES_BIN/psql" -XAt "$1" -c "$2"'
+        self.assertTrue(any(shell(query, store, held) == "0" for _ in range(200)))
+        user.run("rm", "doomed", "--yes")
+        self.assertEqual(len(export.stdout.readlines()), 8)
+        self.assertEqual(export.wait(), 0)
+
     def test_tokens_are_listed_and_revoked_and_never_stored(self):
         store = new_database()
         user = User(self, store)

@@ -4,6 +4,7 @@ mod export;
 pub mod fixture;
 mod list;
 mod show;
+mod stalled;
 mod tail;
 
 use crate::support::Sandbox;
