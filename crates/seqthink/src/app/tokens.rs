@@ -14,7 +14,7 @@ const LOOKUPS_PER_QUERY: usize = 1024;
 
 type Lookup = (SecretHash, oneshot::Sender<Result<Option<Token>>>);
 
-/// For making, listing and revoking tokens.
+/// Opens the store to make, list or revoke tokens.
 pub fn open(location: &Location) -> anyhow::Result<Box<dyn TokenStore>> {
     let advice = "a memory store holds no tokens; use a file or PostgreSQL";
     anyhow::ensure!(*location != Location::Memory, advice);

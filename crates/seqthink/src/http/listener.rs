@@ -14,8 +14,8 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 use tokio::sync::watch;
 
-/// For a request's headers, and so for an idle connection. Longer than proxies keep theirs, so
-/// that they close first. `axum::serve` would wait for ever.
+/// How long a connection may wait for a request's headers; `axum::serve` would wait for ever. It is
+/// longer than proxies keep an idle connection, so that they close first.
 const IDLE_TIME: Duration = Duration::from_secs(120);
 
 /// Ends when `stop` has, and every connection has closed.

@@ -13,7 +13,8 @@ use tokio::io::AsyncWrite;
 
 use crate::sync::lock;
 
-/// Generous, because a client may write everything before it reads anything.
+/// Input pauses once this much output waits. It is large, because
+/// a client may write everything before it reads anything.
 const UNSENT_BYTES: usize = 64 << 20;
 
 pub type Output = Box<dyn AsyncWrite + Send + Unpin>;
@@ -50,7 +51,7 @@ impl Outbox {
     }
 
     /// Ends once little enough is waiting that more input may be read.
-    pub async fn room(&self) -> io::Result<()> {
+    pub async fn has_room(&self) -> io::Result<()> {
         poll_fn(|context| {
             let mut state = lock(&self.0);
             match state.poll_drain(context) {

@@ -12,12 +12,20 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use seqthink_core::dialect::{INSTRUCTIONS, Tool};
 use seqthink_core::text;
+use serde_json::{Value, json};
 
 use super::{RequestEnv, Session, Toolbox, VolatileWarning, prompt, resources};
 use crate::app::Backend;
 
 type Request = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;
+
+#[derive(serde::Serialize)]
+struct WithWarning {
+    #[serde(flatten)]
+    reply: Value,
+    warning: String,
+}
 
 pub struct Server<S> {
     session: S,
@@ -75,8 +83,11 @@ impl<S: Session> ServerHandler for Server<S> {
         };
         Ok(match reply {
             // Hosts show the model only one of the two forms, so both hold everything.
-            Ok(mut reply) => {
-                self.warning.add_to(&mut reply);
+            Ok(reply) => {
+                let reply = match self.warning.take() {
+                    Some(warning) => json!(WithWarning { reply, warning }),
+                    None => reply,
+                };
                 let mut result =
                     CallToolResult::success(vec![ContentBlock::text(text::json(&reply))]);
                 result.structured_content = Some(reply);

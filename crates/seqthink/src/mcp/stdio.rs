@@ -14,7 +14,7 @@ use super::lines::{Line, Lines};
 use super::outbox::{Outbox, Output};
 use super::wire;
 
-/// Reading pauses past these, which keeps memory flat however much a client sends ahead.
+/// Reading pauses while this much is unanswered, which keeps memory flat whatever a client sends.
 const REQUESTS_IN_FLIGHT: usize = 256;
 const BYTES_IN_FLIGHT: usize = 8 << 20;
 
@@ -47,7 +47,7 @@ impl StdioTransport {
 
     async fn next_message(&mut self) -> Option<(ClientJsonRpcMessage, usize)> {
         loop {
-            self.outbox.room().await.ok()?;
+            self.outbox.has_room().await.ok()?;
             let read = match self.lines.next().await? {
                 Line::Whole(bytes) => wire::read(&bytes).map(|message| (message, bytes.len())),
                 Line::TooLong(outline) => Err(wire::too_long(&outline)),
@@ -63,8 +63,8 @@ impl StdioTransport {
         }
     }
 
-    /// rmcp asks afresh after each message that it sends, so waiting for an answer to go out is just
-    /// waiting.
+    /// Stays pending while an earlier request must be answered first. rmcp drops this future and
+    /// calls again after each message that it sends.
     async fn next_when_ready(&mut self) -> Option<ClientJsonRpcMessage> {
         if self.in_flight.len() >= REQUESTS_IN_FLIGHT
             || self.in_flight.values().sum::<usize>() > BYTES_IN_FLIGHT

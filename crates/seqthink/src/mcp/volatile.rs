@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Mutex;
 
 use seqthink_store::Location;
-use serde_json::Value;
 
 /// Set by the Docker image, so that no other launch reads the mount table.
 const IN_CONTAINER: &str = "SEQTHINK_CONTAINER";
@@ -31,11 +30,9 @@ impl VolatileWarning {
         })))
     }
 
-    /// Adds the field `warning` to the first reply that it is given.
-    pub fn add_to(&self, reply: &mut Value) {
-        if let Some(warning) = self.0.lock().ok().and_then(|mut pending| pending.take()) {
-            reply["warning"] = warning.into();
-        }
+    /// The warning, the first time only.
+    pub fn take(&self) -> Option<String> {
+        crate::sync::lock(&self.0).take()
     }
 }
 

@@ -61,7 +61,7 @@ pub struct Slice {
 }
 
 impl Graph {
-    pub fn new(head: &Head, most_lanes: usize) -> Self {
+    pub fn new(head: &Head, max_lanes: usize) -> Self {
         let main = head.main.map(|Span(top, bottom)| Track { top, bottom, colour: 0 });
         let mut graph = Self {
             lanes: vec![main.into_iter().collect()],
@@ -81,7 +81,7 @@ impl Graph {
         waiting.sort_unstable_by_key(|&(top, is_stem, index, _)| (top, is_stem, index));
         for (top, is_stem, index, branch) in waiting {
             let (Span(first, bottom), colour) = (branch.span, branch_colour(index));
-            let lane = graph.place(Track { top, bottom, colour }, most_lanes);
+            let lane = graph.place(Track { top, bottom, colour }, max_lanes);
             if let Some(lane) = lane.filter(|_| is_stem) {
                 graph.stems.insert(top, Spot { lane, colour });
             }
@@ -94,11 +94,11 @@ impl Graph {
     }
 
     /// Tracks arrive from the top down, and take the first lane that is free by then.
-    fn place(&mut self, track: Track, most_lanes: usize) -> Option<usize> {
+    fn place(&mut self, track: Track, max_lanes: usize) -> Option<usize> {
         let is_free = |lane: &Vec<Track>| lane.last().is_none_or(|last| last.bottom < track.top);
         let free = self.lanes.iter().skip(1).position(is_free).map(|index| index + 1);
         let lane = free.unwrap_or(self.lanes.len());
-        if lane == self.lanes.len() && lane < most_lanes {
+        if lane == self.lanes.len() && lane < max_lanes {
             self.lanes.push(Vec::new());
         }
         self.lanes.get_mut(lane)?.push(track);
@@ -182,14 +182,14 @@ mod tests {
         #[test]
         fn every_drawn_line_leads_to_the_true_parent(
             steps in prop::collection::vec((0..12u8, 0..6u32), 1..60),
-            most_lanes in 2..14usize,
+            max_lanes in 2..14usize,
         ) {
             let (head, steps) = chain(&steps);
-            let graph = Graph::new(&head, most_lanes);
+            let graph = Graph::new(&head, max_lanes);
             let slice = |(at, step): (u32, &Step)| graph.slice(Position(at), step.branch.as_deref());
             let slices: Vec<_> = (1..).zip(&steps).map(slice).collect();
             for (row, step) in steps.iter().enumerate() {
-                prop_assert!(slices[row].strokes.len() <= most_lanes + 1);
+                prop_assert!(slices[row].strokes.len() <= max_lanes + 1);
                 let fork = step.branch_from.and_then(|from| from.position).map(|at| at.0 as usize - 1);
                 let parent = steps[..row].iter().rposition(|it| it.branch == step.branch).or(fork);
                 let drawn = drawn_parent(&slices, row);

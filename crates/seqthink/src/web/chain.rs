@@ -18,13 +18,13 @@ use crate::system;
 
 /// Entries on a first screen. The script widens the window as the reader scrolls.
 const PAGE: u32 = 50;
-const MOST_SHOWN: u32 = 5 * PAGE;
+const MAX_SHOWN: u32 = 5 * PAGE;
 /// Entries shown above the one that a link points at.
 const LEAD: u32 = 10;
 /// How much of each text is shown, except in the entry that a link points at.
 const SHOWN_BYTES: usize = 12_000;
 
-/// All but `step` are positions.
+/// The query string. All but `step` are positions.
 #[derive(serde::Deserialize)]
 pub struct Asked {
     at: Option<u32>,
@@ -46,7 +46,7 @@ impl Window {
             _ => (at - LEAD).min(last.saturating_sub(PAGE - 1)),
         };
         let from = asked.from.or(asked.at.map(around)).unwrap_or(1).min(last).max(1);
-        let to = asked.to.unwrap_or(from + PAGE - 1).clamp(from, from + MOST_SHOWN - 1).min(last);
+        let to = asked.to.unwrap_or(from + PAGE - 1).clamp(from, from + MAX_SHOWN - 1).min(last);
         Self { from, to }
     }
 

@@ -31,7 +31,7 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
 pub enum Permission {
     Read,
     Write,
-    /// For what cannot be undone.
+    /// May also remove chains and merge projects, which cannot be undone.
     Admin,
 }
 
