@@ -7,7 +7,7 @@ use seqthink::app::operations::*;
 use seqthink_core::answer::Answer;
 use seqthink_core::call::Call;
 use seqthink_core::dialect::{self, Dialect, Tool};
-use seqthink_core::model::{ChainId, MarkKind, Position, Project, ProjectId, StepNumber};
+use seqthink_core::model::{ChainId, FindingKind, Position, Project, ProjectId, StepNumber};
 use seqthink_core::{Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -58,13 +58,14 @@ fn read_everything(backend: &Backend, chain: ChainId, projects: Projects) -> Vec
         read(backend, Brief { id: Some(id) }),
         read(backend, ReadEntries { chain, range: Position(1)..=end, as_of: end, links: Some(9) }),
         read(backend, FindStep(chain, StepNumber(1))),
+        read(backend, ReadSteps { chain, positions: vec![Position(1)] }),
         read(backend, Outline(chain)),
         read(backend, Changes { projects: projects(), chain: Some(chain), since: None }),
         read(backend, Changes { projects: projects(), chain: None, since: None }),
         read(backend, ListChains { projects: projects(), ..ListChains::default() }),
         read(
             backend,
-            ListFindings { projects: projects(), kind: MarkKind::Decision, cursor: None },
+            ListFindings { projects: projects(), kind: FindingKind::Decision, cursor: None },
         ),
         read(backend, Search { projects: projects(), query: "apples".into(), limit: 9 }),
         read(backend, ListProjects),
@@ -86,8 +87,8 @@ fn a_token_reads_its_own_project_and_nothing_of_another() {
     assert!(json!(own.unwrap()).to_string().contains("ours apples"));
     for projects in [Projects::All, Projects::One(ProjectId("theirs".into()))] {
         let replies = read_everything(&backend, theirs, projects);
-        assert!(replies[..6].iter().all(|reply| matches!(reply, Err(Error::NotFound(_)))));
-        for reply in replies[6..].iter().map(|reply| reply.as_ref().unwrap().to_string()) {
+        assert!(replies[..7].iter().all(|reply| matches!(reply, Err(Error::NotFound(_)))));
+        for reply in replies[7..].iter().map(|reply| reply.as_ref().unwrap().to_string()) {
             assert!(!reply.contains("theirs") && !reply.contains(&theirs.to_string()), "{reply}");
         }
     }

@@ -1,12 +1,12 @@
 //! Reads long lists a page at a time. Memory stays flat, and no transaction is open between pages,
 //! so a reader that stalls holds up no one.
 
-use seqthink_core::model::{Chain, Position};
+use seqthink_core::model::{Chain, ChainId, Position, Step};
 use seqthink_core::read::{Note, Target};
 use seqthink_core::{Error, Result};
 
 use super::Backend;
-use super::operations::{ListChains, Page, ReadEntries};
+use super::operations::{ListChains, Page, ReadEntries, ReadSteps};
 
 impl Backend {
     /// Every chain from the request's cursor on.
@@ -32,13 +32,29 @@ impl Backend {
         let mut next = Some(first);
         std::iter::from_fn(move || {
             let request = next.take().filter(|it| !it.range.is_empty())?;
-            Some(match self.run(request.clone()) {
-                Err(Error::NotFound(id)) => {
-                    Err(Error::Invalid(format!("chain {id} was removed meanwhile")))
-                }
-                page => page.inspect(|page| next = request.after(page)),
-            })
+            Some(self.run(request.clone()).map_err(removed).inspect(|it| next = request.after(it)))
         })
+    }
+
+    /// The step at each position, or `None` where another kind of entry is.
+    pub fn steps_at(
+        &self,
+        chain: ChainId,
+        mut positions: Vec<Position>,
+    ) -> impl Iterator<Item = Result<Option<Step>>> + use<'_> {
+        flatten_pages(std::iter::from_fn(move || {
+            let asked = Some(std::mem::take(&mut positions)).filter(|it| !it.is_empty())?;
+            let page = self.run(ReadSteps { chain, positions: asked.clone() }).map_err(removed);
+            Some(page.inspect(|steps| positions = asked[steps.len()..].to_vec()))
+        }))
+    }
+}
+
+/// A chain that was found a moment ago is not unknown.
+fn removed(error: Error) -> Error {
+    match error {
+        Error::NotFound(id) => Error::Invalid(format!("chain {id} was removed meanwhile")),
+        other => other,
     }
 }
 

@@ -50,16 +50,6 @@ impl Record<'_> {
         Ok(writeln!(self.out, "\n{}", defuse(text.trim_end()))?)
     }
 
-    fn note_at(&self, position: Position) -> Result<Option<Note>> {
-        let page = self.backend.pages(ReadEntries::new(self.target, position..=position)).next();
-        Ok(page.transpose()?.and_then(|mut page| page.notes.pop()))
-    }
-
-    fn step_at(&self, position: Option<Position>) -> Result<Option<Step>> {
-        let Some(position) = position else { return Ok(None) };
-        Ok(self.note_at(position)?.and_then(|note| note.entry.step().cloned()))
-    }
-
     fn front(&mut self) -> Result<()> {
         let Chain { head, .. } = self.target.chain();
         let status = match head.status {
@@ -79,12 +69,13 @@ impl Record<'_> {
 
     fn context(&mut self, ancestors: &[Artifact]) -> Result<()> {
         self.paragraph("## Context")?;
-        let opening = self.note_at(Position::FIRST)?;
+        let opening = self.backend.entries(self.target).next().transpose()?;
         match opening.as_ref().and_then(|note| Some((note.entry.step()?, note.revised_by))) {
             Some((step, revised_by)) => {
                 self.paragraph(&step.text)?;
-                let revision = self.step_at(revised_by.map(|(position, _)| position))?;
-                if let Some(Step { number, text, .. }) = revision {
+                let position = Vec::from_iter(revised_by.map(|(position, _)| position));
+                let mut revision = self.backend.steps_at(self.target.chain().id, position);
+                if let Some(Step { number, text, .. }) = revision.next().transpose()?.flatten() {
                     self.paragraph(&format!("Step {number} revised this: {}", excerpt(&text)))?;
                 }
             }
@@ -100,18 +91,31 @@ impl Record<'_> {
     fn options(&mut self, progress: &dyn Fn()) -> Result<Ending> {
         self.paragraph("## Options tried")?;
         let (mut ending, mut has_options) = (Ending::default(), false);
-        for note in self.backend.entries(self.target) {
-            let note = note?;
-            progress();
-            if let Some(option) = note.entry.step().and_then(|step| option(step, &note)) {
-                has_options = true;
-                let sequel = self.sequel(&note)?;
-                self.paragraph(&(option + &sequel))?;
+        for page in
+            self.backend.pages(ReadEntries::new(self.target, Position::FIRST..=self.target.end()))
+        {
+            let mut options = Vec::new();
+            for note in page?.notes {
+                progress();
+                let option = note.entry.step().and_then(|step| option(step, &note));
+                options.extend(option.map(|option| (option, self.sequel(&note))));
+                match note.entry.body {
+                    Body::Step(step) => ending.last_step = Some(step.text),
+                    Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
+                    Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => {}
+                }
             }
-            match note.entry.body {
-                Body::Step(step) => ending.last_step = Some(step.text),
-                Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
-                Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => {}
+            // Read together, since each operation costs as much as the chain has branches.
+            let positions = options.iter().filter_map(|(_, sequel)| Some((*sequel)?.1)).collect();
+            let mut sequels = self.backend.steps_at(self.target.chain().id, positions);
+            for (mut option, sequel) in options {
+                if let Some((how, _)) = sequel
+                    && let Some(step) = sequels.next().transpose()?.flatten()
+                {
+                    option += &format!("\n  - {how} step {}: {}", step.number, excerpt(&step.text));
+                }
+                has_options = true;
+                self.paragraph(&option)?;
             }
         }
         if !has_options {
@@ -121,18 +125,13 @@ impl Record<'_> {
     }
 
     /// What became of an option: the step that revised it, or the end of the branch that it opened.
-    fn sequel(&self, note: &Note) -> Result<String> {
-        let opened = note.entry.step().filter(|step| step.branch_from.is_some());
-        let branch = opened.and_then(|step| self.target.chain().head.branch(step.branch.as_ref()?));
-        let (how, position) = match note.revised_by {
-            Some((position, _)) => ("Revised by", Some(position)),
-            None => {
-                ("Ended at", branch.map(|it| it.span.1).filter(|&end| end != note.entry.position))
-            }
-        };
-        let told =
-            |step: Step| format!("\n  - {how} step {}: {}", step.number, excerpt(&step.text));
-        Ok(self.step_at(position)?.map(told).unwrap_or_default())
+    fn sequel(&self, note: &Note) -> Option<(&'static str, Position)> {
+        if let Some((position, _)) = note.revised_by {
+            return Some(("Revised by", position));
+        }
+        let opened = note.entry.step().filter(|step| step.branch_from.is_some())?;
+        let end = self.target.chain().head.branch(opened.branch.as_ref()?)?.span.1;
+        (end != note.entry.position).then_some(("Ended at", end))
     }
 
     fn decision(&mut self, ending: Ending) -> Result<()> {

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 
 use seqthink_core::answer::Artifact;
 use seqthink_core::context::Context;
-use seqthink_core::model::{ChainId, MarkKind, Place, Position, StepNumber};
+use seqthink_core::model::{ChainId, MarkKind, Place, Position, Step, StepNumber};
 use seqthink_core::read::{self, Note, Target, Walk};
-use seqthink_core::store::{Access, MarkBy, Store};
+use seqthink_core::store::{Access, MarkBy, PAGE_BYTES, Store};
 use seqthink_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +21,7 @@ const ENTRIES_PER_PAGE: u32 = 256;
 pub struct ReadEntries {
     pub chain: ChainId,
     pub range: RangeInclusive<Position>,
-    /// The chain is read as it stood when this was its last entry.
+    /// No entry past this is read, nor drawn as a link.
     pub as_of: Position,
     /// Asks for the page's [`Links`], with revisions of up to this many entries before it.
     pub links: Option<u32>,
@@ -83,6 +83,32 @@ impl Operation for ReadEntries {
             links.remote_ids.extend(id.map(|id| (entry.position, id)));
         }
         Ok(Page { notes, links })
+    }
+}
+
+/// The step at each of these positions, for as many of the first as make a page.
+#[derive(Serialize, Deserialize)]
+pub struct ReadSteps {
+    pub chain: ChainId,
+    pub positions: Vec<Position>,
+}
+
+impl Operation for ReadSteps {
+    type Reply = Vec<Option<Step>>;
+
+    fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Self::Reply> {
+        let transaction = &mut *store.begin(Access::Read)?;
+        let chain = chain_in(transaction, scope, self.chain)?;
+        let (mut steps, mut bytes) = (Vec::new(), 0);
+        for &position in self.positions.iter().take(ENTRIES_PER_PAGE as usize) {
+            let step = transaction.entry(chain.place(position))?.and_then(|it| it.step().cloned());
+            bytes += step.as_ref().map_or(0, |step| step.text.len());
+            steps.push(step);
+            if bytes > PAGE_BYTES {
+                break;
+            }
+        }
+        Ok(steps)
     }
 }
 

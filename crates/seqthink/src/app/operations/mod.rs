@@ -9,7 +9,7 @@ mod projects;
 mod recall;
 
 pub use self::chains::{Changes, Cursor, Find, Found, ListChains, Order, Remove};
-pub use self::entries::{FindStep, Links, Page, PendingUploads, ReadEntries};
+pub use self::entries::{FindStep, Links, Page, PendingUploads, ReadEntries, ReadSteps};
 pub use self::findings::{ListFindings, Outline};
 pub use self::import::{Import, Lines};
 pub use self::operation::{Operation, Permission, Projects};

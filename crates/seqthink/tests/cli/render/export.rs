@@ -162,3 +162,14 @@ fn with_no_id_the_whole_project_is_exported() {
     }
     assert!(sandbox.fail(&["export", "--format", "mermaid"]).contains("give its name or id"));
 }
+
+#[test]
+fn an_artifacts_record_tells_of_a_revision_that_came_after_it() {
+    let sandbox = Sandbox::new();
+    let revises = json!({ "number": 1, "position": 1 });
+    let revision = json!({ "text": "It was the proxy.", "is_revision": true, "revises": revises });
+    let chain = Chain::new(1, "c").plain_steps(1).conclusion("Done", "Done.");
+    chain.step(revision).import(&sandbox);
+    let record = sandbox.run(&["export", "aaaa0102", "--format", "adr"]);
+    assert!(record.contains("Revised by step 2: It was the proxy."), "{record}");
+}
