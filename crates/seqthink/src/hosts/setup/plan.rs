@@ -122,7 +122,8 @@ impl Plan {
         what: &str,
         change: impl FnOnce(&mut ConfigFile) -> Result<()>,
     ) -> Result<()> {
-        let mut document = ConfigFile::parse(file, self.content(file)?.unwrap_or_default())?;
+        let content = self.content(file)?;
+        let mut document = ConfigFile::parse(file, content.clone().unwrap_or_default())?;
         let before = document.values.clone();
         change(&mut document).with_context(|| format!("cannot edit {}", file.display()))?;
         if document.values == before {
@@ -130,16 +131,18 @@ impl Plan {
         }
         let text = document.render()?;
         let is_blank = text.chars().all(|c| c.is_whitespace() || "{}\u{feff}".contains(c));
-        self.put(file, what, (!is_blank || file.is_symlink()).then_some(text))
+        let after = (!is_blank || file.is_symlink()).then_some(text.into_bytes());
+        self.add(file, what, content, after, false)
     }
 
     /// Writes a whole file, or deletes it.
     pub(super) fn put(&mut self, file: &Path, what: &str, text: Option<String>) -> Result<()> {
-        self.add(file, what, text.map(String::into_bytes), false)
+        self.add(file, what, read_bytes(file)?, text.map(String::into_bytes), false)
     }
 
     pub(super) fn copy_program(&mut self, from: &Path, to: &Path) -> Result<()> {
-        self.add(to, "a copy of this program, out of its temporary cache", read_bytes(from)?, true)
+        let what = "a copy of this program, out of its temporary cache";
+        self.add(to, what, read_bytes(to)?, read_bytes(from)?, true)
     }
 
     pub(super) fn remove_if_empty(&mut self, folder: &Path) {
@@ -151,10 +154,12 @@ impl Plan {
         planned.map_or_else(|| read_bytes(file), |change| Ok(change.after.clone()))
     }
 
+    /// `before` is the content that `after` was made from. A second read could miss a change.
     fn add(
         &mut self,
         file: &Path,
         what: &str,
+        before: Option<Vec<u8>>,
         after: Option<Vec<u8>>,
         is_program: bool,
     ) -> Result<()> {
@@ -163,7 +168,6 @@ impl Plan {
             change.what.push(what.to_owned());
             return Ok(());
         }
-        let before = read_bytes(file)?;
         if before != after {
             let is_read_only = file.metadata().is_ok_and(|it| it.permissions().readonly());
             ensure!(!is_read_only, "{} is read-only, so nothing was changed", file.display());
@@ -195,5 +199,23 @@ impl Change {
             fs::set_permissions(&self.file, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_made_while_the_file_is_being_edited_outdates_the_plan() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, mut plan) = (folder.path().join("settings.json"), Plan::default());
+        let edit = |document: &mut ConfigFile| {
+            document.values.insert("ours".into(), 1.into());
+            Ok(fs::write(&file, r#"{"theirs": 1}"#)?)
+        };
+        plan.edit(&file, "a test", edit).unwrap();
+        assert!(plan.apply().unwrap_err().is::<Outdated>());
+        assert_eq!(fs::read_to_string(&file).unwrap(), r#"{"theirs": 1}"#);
     }
 }
