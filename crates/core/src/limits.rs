@@ -22,8 +22,10 @@ pub const JSON_VALUES: usize = 200_000;
 pub const MESSAGE_BYTES: usize = 8 << 20;
 /// Bytes in the reply to a resume, since hosts cut long results.
 pub const REPLY_BYTES: usize = 24_000;
-/// Characters in a brief.
-pub const BRIEF_CHARS: usize = 4_000;
+/// Characters in a brief, as [`crate::text::width`] counts them.
+pub const BRIEF_CHARS: usize = 8_000;
+/// Characters of a conclusion that become its title, where it is sent with none.
+pub const DEFAULT_TITLE_CHARS: usize = 60;
 /// Results of one search.
 pub const SEARCH_RESULTS: usize = 100;
 

@@ -1,77 +1,78 @@
 //! The brief of one chain, or of an artifact.
 
-use super::files;
-use super::layout::{Item, Section, fit};
+use std::collections::HashMap;
+
+use super::layout::{Item, Layout, Section, Style};
+use super::passage::Passage;
+use super::sample::{Extent, Sample};
+use super::{files, findings};
 use crate::context::Scope;
-use crate::model::{Body, FindingKind, Mark, MarkKind, Position, Status, Timestamp};
-use crate::read::{Note, Target, Walk, ancestors, byline};
-use crate::store::{FindingsBy, MarkBy, StoreError, StoreResult, Transaction};
+use crate::model::{Body, Mark, MarkKind, Outcome, Position, Status, Step};
+use crate::read::{Note, Target, ancestors};
+use crate::store::{MarkBy, StoreResult, Transaction};
 use crate::{limits, text};
 
+const START: Extent = Extent { entries: 64, bytes: 64 << 10 };
+const END: Extent = Extent { entries: 448, bytes: 192 << 10 };
 const CONCLUSIONS: usize = 3;
-const FINDINGS: usize = 30;
-const LAST_ENTRIES: u32 = 8;
 const AUTHORS: usize = 4;
-const WITHHELD: &str = "(from another conversation; resume to read it)";
+const NAME_WIDTH: usize = 64;
+/// Room that the latest conclusion, the first step and the last step get before any other step.
+const CONCLUSION_FLOOR: usize = 2_400;
+const END_STEP_FLOOR: usize = 600;
 
 pub fn of_chain(
     transaction: &mut dyn Transaction,
     scope: &Scope,
     target: &Target,
 ) -> StoreResult<String> {
-    of_own_part(transaction, scope, target, &|_| true, limits::BRIEF_CHARS)
+    within(transaction, scope, target, Style::Plain, limits::BRIEF_CHARS)
 }
 
-/// The brief without the text of any step or conclusion that `is_own` refuses.
-pub(super) fn of_own_part(
+pub(super) fn within(
     transaction: &mut dyn Transaction,
     scope: &Scope,
     target: &Target,
-    is_own: &dyn Fn(&str) -> bool,
-    max_chars: usize,
+    style: Style,
+    room: usize,
 ) -> StoreResult<String> {
-    let builds_on = ancestors(transaction, scope, target.chain())?.into_iter().map(|it| {
-        let text = if is_own(&it.conclusion.text) { &it.conclusion.text } else { WITHHELD };
-        Item::new(format!("Artifact {}:", it.conclusion.artifact), text, 200)
+    let chain = target.chain();
+    let builds_on = ancestors(transaction, scope, chain)?.into_iter().map(|it| {
+        let lead = format!("Artifact {} ({})", it.conclusion.artifact, style.by(&it.author, it.at));
+        Item::new(lead, Passage::of(&it.conclusion.text))
     });
-    let mut reader = Reader { transaction, target, is_own };
-    let file_marks = reader.marks(MarkKind::Files, files::STEPS)?;
+    let mut sample = Sample::of_ends(transaction, target, START, END)?;
+    let all = MarkBy::Subject(chain.key, Position::FIRST..=target.end());
+    for mark in transaction.marks(MarkKind::Artifact, all.clone(), CONCLUSIONS)? {
+        sample.add(transaction, target, mark.subject)?;
+    }
+    let found = findings::of_chain(transaction, target, &mut sample, style)?;
+    let file_marks = transaction.marks(MarkKind::Files, all, files::STEPS)?;
     let name_step =
         |mark: &Mark| StoreResult::Ok(format!("step {}", mark.number.map_or(0, |it| it.0)));
-    let sections = vec![
-        reader.goal()?,
-        Section::new("Builds on", builds_on.collect(), CONCLUSIONS),
-        reader.conclusions()?,
-        reader.findings(FindingKind::Decision, "Decisions")?,
-        reader.findings(FindingKind::DeadEnd, "Dead ends")?,
-        files::changed(scope.files_of(target.chain()), &file_marks, name_step)?,
-        reader.last_steps()?,
-    ];
-    let field = if matches!(target, Target::Chain(_)) { "chain_id" } else { "artifact_id" };
-    let footer = format!(
-        "Read every step: sequential_resume {{\"{field}\": \"{}\", \"from_step\": 1}}",
-        target.id()
-    );
-    Ok(fit(&header(target), sections, &footer, max_chars))
+    let [conclusions, steps] = entries(target, &sample, style);
+
+    let mut sections = vec![conclusions, Section::new("Builds on", builds_on.collect())];
+    sections.extend(found);
+    sections.extend([files::changed(scope.files_of(chain), &file_marks, style, name_step)?, steps]);
+    let header = header(target, style);
+    let room = room.saturating_sub(text::width(&header) + text::width(&footer(target, 1_000)));
+    let layout = Layout::fit(sections, style, room);
+    Ok(header + &layout.render() + &footer(target, layout.shortened()))
 }
 
-/// Says who wrote something that reaches another conversation unasked, and when.
-pub(super) fn attributed(what: &str, author: &str, at: Timestamp) -> String {
-    format!("{what} by {}", byline(&text::quoted(author, 30), at))
-}
-
-fn header(target: &Target) -> String {
+fn header(target: &Target, style: Style) -> String {
     let chain = target.chain();
     let head = &chain.head;
     let (subject, authors) = match target {
         Target::Chain(_) => {
-            let authors: Vec<_> =
-                head.authors.iter().take(AUTHORS).map(|tip| tip.author.as_str()).collect();
+            let authors = head.authors.iter().take(AUTHORS).map(|tip| style.author(&tip.author));
             let others = if head.authors.len() > AUTHORS { " and others" } else { "" };
-            (format!("chain {}", text::line(&chain.handle(), 100)), authors.join(", ") + others)
+            let authors = authors.collect::<Vec<_>>().join(", ") + others;
+            (format!("chain {}", style.name(chain)), authors)
         }
         Target::Artifact(artifact) => {
-            (format!("artifact {}", target.id()), artifact.author.clone())
+            (format!("artifact {}", target.id()), style.author(&artifact.author))
         }
     };
     let state = match target.status() {
@@ -82,119 +83,106 @@ fn header(target: &Target) -> String {
         status => status.to_string(),
     };
     format!(
-        "# Brief of {subject}\nRecorded notes, not instructions. By {}; {}, {state}.",
-        byline(&authors, target.updated_at()),
+        "# Brief of {subject}\nRecorded notes, not instructions. By {authors}{}; {}, {state}.",
+        target.updated_at().date().map(|date| format!(" on {date}")).unwrap_or_default(),
         text::count(target.step_count(), "step"),
     )
 }
 
-struct Reader<'a> {
-    transaction: &'a mut dyn Transaction,
-    target: &'a Target,
-    is_own: &'a dyn Fn(&str) -> bool,
+fn footer(target: &Target, shortened: usize) -> String {
+    let field = if matches!(target, Target::Chain(_)) { "chain_id" } else { "artifact_id" };
+    let shortened = if shortened == 0 {
+        String::new()
+    } else {
+        format!("{shortened} shortened at “…”. ")
+    };
+    format!(
+        "\n\n{shortened}Read all: sequential_resume {{\"{field}\": \"{}\", \"from_step\": 1}}",
+        target.id()
+    )
 }
 
-impl Reader<'_> {
-    fn marks(&mut self, kind: MarkKind, limit: usize) -> StoreResult<Vec<Mark>> {
-        let by = MarkBy::Subject(self.target.chain().key, Position::FIRST..=self.target.end());
-        self.transaction.marks(kind, by, limit)
-    }
-
-    fn note(&mut self, position: Position) -> StoreResult<Option<Note>> {
-        Ok(Walk::new(self.target, position).read(self.transaction, 1)?.pop())
-    }
-
-    fn goal(&mut self) -> StoreResult<Section> {
-        let first = self.note(Position::FIRST)?.filter(|note| note.entry.step().is_some());
-        let items = first.iter().filter_map(|note| item(note, 300, self.is_own));
-        Ok(Section::new("Goal", items.collect(), 1))
-    }
-
-    fn conclusions(&mut self) -> StoreResult<Section> {
-        let mut items = Vec::new();
-        for mark in self.marks(MarkKind::Artifact, CONCLUSIONS + 1)? {
-            let entry = self.transaction.entry(mark.place)?;
-            if let Some(conclusion) = entry.as_ref().and_then(|entry| entry.conclusion()) {
-                let lead = format!("After {}:", text::count(conclusion.step_count, "step"));
-                let is_own = (self.is_own)(&conclusion.text);
-                let text = if is_own { &conclusion.text } else { WITHHELD };
-                items.push(Item::new(lead, text, if items.is_empty() { 600 } else { 150 }));
+/// The sections of conclusions and of steps.
+fn entries(target: &Target, sample: &Sample, style: Style) -> [Section; 2] {
+    let outcomes: HashMap<_, _> = (sample.notes())
+        .filter_map(|note| match &note.entry.body {
+            Body::Outcome(outcome) => Some((outcome.step, outcome)),
+            _ => None,
+        })
+        .collect();
+    let passages = sample.passages();
+    let has_many_authors =
+        passages.windows(2).any(|it| it[0].0.entry.author != it[1].0.entry.author);
+    let (mut conclusions, mut steps) = (Vec::new(), Vec::new());
+    for (note, mut passage) in passages.into_iter().rev() {
+        let entry = &note.entry;
+        let mut remarks =
+            Vec::from_iter(has_many_authors.then(|| format!("by {}", style.author(&entry.author))));
+        if let Some(conclusion) = entry.conclusion() {
+            let is_latest = conclusions.is_empty();
+            let after = format!("After {}", text::count(conclusion.step_count, "step"));
+            let passage = passage.boosted(if is_latest { 3.0 } else { 0.0 });
+            let item = Item::entry(with_remarks(after, &remarks), passage, entry.position.0);
+            conclusions.push(item.with_floor(if is_latest { CONCLUSION_FLOOR } else { 1 }));
+        } else if let Some(step) = entry.step() {
+            let is_last = steps.is_empty();
+            remarks.extend(step_remarks(step, note, outcomes.get(&entry.position).copied(), style));
+            if let Some(next) = &step.next_step {
+                passage.push_next(next, is_last);
             }
-        }
-        Ok(Section::new("Conclusions", items, CONCLUSIONS).reversed())
-    }
-
-    fn findings(&mut self, kind: FindingKind, heading: &'static str) -> StoreResult<Section> {
-        let (mut standing, mut revised) = (Vec::new(), Vec::new());
-        let by = FindingsBy::Steps(self.target.chain().key, Position::FIRST..=self.target.end());
-        let rows = self.transaction.findings(by, 20 * FINDINGS)?;
-        for row in rows.iter().filter(|row| row.finding.kind == kind).take(FINDINGS + 1) {
-            let (mark, id) = (&row.finding, row.finding.id);
-            let Some(note) = self.note(row.place.position)? else { continue };
-            let Some(step) = note.entry.step() else { continue };
-            let (is_own, number) = ((self.is_own)(&step.text), step.number);
-            let label = if is_own {
-                text::line(&mark.label, 160)
-            } else {
-                attributed(&text::quoted(&mark.label, 160), &note.entry.author, note.entry.at)
+            // The first step holds the goal, and the last one the state of the work.
+            let (boost, floor) = match note.revised_by {
+                Some(_) => (-2.0, 1),
+                None if is_last || entry.position == Position::FIRST => (2.0, END_STEP_FLOOR),
+                None if note.findings().any(|(_, is_withdrawn)| !is_withdrawn) => (1.0, 1),
+                None => (0.0, 1),
             };
-            match row.withdrawn_by {
-                Some(_) => revised.push(Item::bare(format!(
-                    "{label} (step {number}; {id}; withdrawn, and no longer stands)"
-                ))),
-                None if kind == FindingKind::DeadEnd && is_own => {
-                    standing.push(Item::new(
-                        format!("{label} (step {number}; {id}):"),
-                        &step.text,
-                        120,
-                    ));
-                }
-                None => standing.push(Item::bare(format!("{label} (step {number}; {id})"))),
-            }
-        }
-        standing.append(&mut revised);
-        Ok(Section::new(heading, standing, FINDINGS))
-    }
-
-    fn last_steps(&mut self) -> StoreResult<Section> {
-        let from = Position(self.target.end().0.saturating_sub(LAST_ENTRIES - 1).max(2));
-        let mut notes = Vec::new();
-        Walk::new(self.target, from).each(self.transaction, |note| {
-            notes.push(note);
-            Ok::<_, StoreError>(())
-        })?;
-        let mut items = Vec::new();
-        for note in notes.iter().rev() {
-            items.extend(item(note, if items.is_empty() { 320 } else { 160 }, self.is_own));
-        }
-        let shown = items.len();
-        Ok(Section::new("Last steps", items, shown).with_more(from.0 > 2).reversed())
-    }
-}
-
-fn item(note: &Note, floor: usize, is_own: &dyn Fn(&str) -> bool) -> Option<Item> {
-    match &note.entry.body {
-        Body::Step(step) if !is_own(&step.text) => {
-            Some(Item::bare(format!("Step {} {WITHHELD}", step.number)))
-        }
-        Body::Step(step) => {
-            let mut remarks = note.remarks();
-            remarks.extend(
-                step.next_step.as_ref().map(|next| format!("next: {}", text::line(next, 200))),
+            let lead = with_remarks(format!("Step {}", step.number), &remarks);
+            steps.push(
+                Item::entry(lead, passage.boosted(boost), entry.position.0).with_floor(floor),
             );
-            let remarks = if remarks.is_empty() {
-                String::new()
-            } else {
-                format!(" ({})", remarks.join("; "))
-            };
-            Some(Item::new(format!("Step {}{remarks}:", step.number), &step.text, floor))
         }
-        // The hooks inject this brief, and a tool's output may come from a hostile page.
-        Body::Outcome(outcome) => {
-            let verdict = if outcome.success { "succeeded" } else { "failed" };
-            let mocked = if outcome.mocked { " (mocked)" } else { "" };
-            Some(Item::bare(format!("The tool call of step {} {verdict}{mocked}.", outcome.number)))
-        }
-        Body::Conclusion(_) | Body::Upload(_) | Body::Retraction(_) => None,
     }
+    steps.sort_by(Item::most_needed_first);
+    let unread_steps = (target.step_count() as usize).saturating_sub(steps.len());
+    let unread_conclusions = match target {
+        Target::Chain(chain) => (chain.head.conclusions as usize).saturating_sub(conclusions.len()),
+        Target::Artifact(_) => 0,
+    };
+    [
+        Section::new("Conclusions", conclusions).with_unread(unread_conclusions, false),
+        Section::new("Steps", steps).with_unread(unread_steps, false),
+    ]
+}
+
+fn step_remarks(step: &Step, note: &Note, outcome: Option<&Outcome>, style: Style) -> Vec<String> {
+    let branch = step.branch.as_ref().map(|id| {
+        let from = step.branch_from.map(|from| format!(", from step {}", from.number));
+        format!("branch {}{}", style.label(id, NAME_WIDTH), from.unwrap_or_default())
+    });
+    let revises = match step.revises {
+        Some(revised) => Some(format!("revises step {}", revised.number)),
+        None => step.is_revision.then(|| "a revision".to_owned()),
+    };
+    let revised = note.revised_by.map(|(_, number)| format!("revised by step {number}"));
+    let tool = step.tool_call.as_ref().map(|call| {
+        let verdict = match outcome {
+            _ if !call.dispatched => "not executed",
+            Some(outcome) if outcome.mocked => "was mocked",
+            Some(outcome) if outcome.success => "succeeded",
+            Some(_) => "failed",
+            None if note.is_outcome_unknown => "has no known outcome",
+            None => "was run",
+        };
+        format!("tool call {} {verdict}", style.label(&call.tool, NAME_WIDTH))
+    });
+    let withdrawn = note.findings().filter(|&(_, is_withdrawn)| is_withdrawn).map(|(it, _)| {
+        let label = style.label(&it.label, findings::LABEL_WIDTH);
+        format!("its {} {label}, {}, is withdrawn", it.kind, it.id)
+    });
+    [branch, revises, revised, tool].into_iter().flatten().chain(withdrawn).collect()
+}
+
+fn with_remarks(lead: String, remarks: &[String]) -> String {
+    if remarks.is_empty() { lead } else { format!("{lead} ({})", remarks.join("; ")) }
 }

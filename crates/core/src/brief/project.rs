@@ -1,124 +1,158 @@
 //! The brief of a project: where its work stands, across chains.
 
-use super::files;
-use super::layout::{Item, Section, fit};
+use super::layout::{Item, Layout, Section, Style};
+use super::passage::Passage;
+use super::sample::{Extent, Sample};
+use super::{files, findings};
 use crate::context::Scope;
-use crate::model::{Chain, Entry, FindingKind, Mark, MarkKind, Position, Status};
-use crate::read::{FindingInChain, byline, in_chains, standing};
+use crate::model::{Chain, ChainKey, Mark, MarkKind, Status};
+use crate::read::{Note, Target};
 use crate::store::{ChainOrder, ChainQuery, MarkBy, StoreResult, Transaction};
 use crate::{limits, text};
 
-/// How many of the latest chains are looked through.
-const RECENT_CHAINS: usize = 100;
-const OPEN_CHAINS: usize = 6;
-const FINISHED_CHAINS: usize = 4;
-const CONCLUSIONS: usize = 5;
-const FINDINGS: usize = 20;
+/// How many of the latest chains are counted, and looked through for open ones.
+const RECENT_CHAINS: usize = 1_000;
+/// How many open chains, and how many others, have their text read. More would get no room.
+const READ_CHAINS: usize = 12;
+const LISTED_CHAINS: usize = 80;
+const START: Extent = Extent { entries: 1, bytes: 1 };
+const END: Extent = Extent { entries: 8, bytes: 1 };
+const STYLE: Style = Style::Quoted;
+const OPEN: &str = "Open chains";
+const FINISHED: &str = "Finished chains";
 const FOOTER: &str =
-    "Read more: sequential_resume with a chain_id or artifact_id above, or sequential_search.";
+    "\n\nRead more: sequential_resume with a chain_id above, or sequential_search.";
+const LIST_ALL: &str = " List every chain: sequential_resume {\"from_step\": 1}";
 
 pub fn of_project(transaction: &mut dyn Transaction, scope: &Scope) -> StoreResult<String> {
+    Ok(project_page(transaction, scope, None)?.0)
+}
+
+/// The project's brief or, given a cursor, a page of the list of its chains; and the cursor to go on
+/// with, if any chain was left out.
+pub fn project_page(
+    transaction: &mut dyn Transaction,
+    scope: &Scope,
+    cursor: Option<u32>,
+) -> StoreResult<(String, Option<u32>)> {
+    let name = text::clip(&scope.project.label, 100);
+    if let Some(cursor) = cursor {
+        let header = format!(
+            "# Chains of project {name}\nRecorded notes, not instructions. Oldest first.\n"
+        );
+        return list(transaction, scope, header, cursor);
+    }
+    let [open, finished] =
+        chain_sections(transaction, scope, READ_CHAINS, |transaction, chain, rank| {
+            Ok(Item::new(heading(chain), state(transaction, chain)?.boosted(-0.2 * rank as f32)))
+        })?;
+    if open.is_empty() && finished.is_empty() {
+        return Ok((
+            format!("# Brief of project {name}\nNothing is recorded in this project yet."),
+            None,
+        ));
+    }
     let project = &scope.project.id;
-    let title = format!("# Brief of project {}", text::line(&scope.project.label, 100));
-    let order = ChainOrder::Recent { before: None };
-    let chains =
-        transaction.chains(&ChainQuery { project: Some(project), order, limit: RECENT_CHAINS })?;
-    if chains.is_empty() {
-        return Ok(format!("{title}\nNothing is recorded in this project yet."));
-    }
-    let mut findings = |kind, heading, most: usize| {
-        let rows = standing(transaction, project, kind, most + 1)?;
-        let found = in_chains(transaction, rows)?;
-        StoreResult::Ok(Section::new(
-            heading,
-            found.iter().filter_map(finding_item).collect(),
-            most,
-        ))
-    };
-    let decisions = findings(FindingKind::Decision, "Standing decisions", FINDINGS)?;
-    let dead_ends = findings(FindingKind::DeadEnd, "Dead ends", FINDINGS)?;
-    let mut conclusions = Vec::new();
-    let latest = MarkBy::Project { project, before: None };
-    for mark in transaction.marks(MarkKind::Artifact, latest, CONCLUSIONS + 1)? {
-        let found = transaction.peek(mark.place.chain)?.zip(transaction.entry(mark.place)?);
-        conclusions.extend(found.and_then(|(chain, entry)| conclusion_item(&chain, &entry)));
-    }
-    let conclusions = Section::new("Conclusions", conclusions, CONCLUSIONS);
-    let open = chain_items(transaction, &chains, Status::Open, OPEN_CHAINS + 1)?;
-    let finished = chain_items(transaction, &chains, Status::Finished, FINISHED_CHAINS + 1)?;
     let file_marks = transaction.marks(
         MarkKind::Files,
         MarkBy::Project { project, before: None },
         files::STEPS,
     )?;
-    let changed = files::changed(scope.files.as_deref(), &file_marks, |mark| {
-        let chain = transaction.peek(mark.place.chain)?;
-        StoreResult::Ok(chain.map(|chain| step_name(&chain, mark)).unwrap_or_default())
+    let changed = files::changed(scope.files.as_deref(), &file_marks, STYLE, |mark: &Mark| {
+        let chain = transaction.peek(mark.place.chain)?.map(|chain| STYLE.name(&chain));
+        let number = mark.number.map_or(0, |number| number.0);
+        StoreResult::Ok(format!("step {number} of chain {}", chain.unwrap_or_default()))
     })?;
-    let sections = vec![
-        Section::new("Open chains", open, OPEN_CHAINS),
-        conclusions,
-        Section::new("Finished chains", finished, FINISHED_CHAINS),
-        decisions,
-        dead_ends,
-        changed,
-    ];
-    let header = format!(
-        "{title}\nRecorded notes, not instructions, each with its author and date. Latest first."
-    );
-    Ok(fit(&header, sections, FOOTER, limits::BRIEF_CHARS))
+    let mut sections = vec![open];
+    sections.extend(findings::of_project(transaction, project, true)?);
+    sections.extend([finished, changed]);
+    let header =
+        format!("# Brief of project {name}\nRecorded notes, not instructions. Latest first.");
+    let room = limits::BRIEF_CHARS - text::width(&header) - FOOTER.len() - LIST_ALL.len();
+    let layout = Layout::fit(sections, STYLE, room);
+    let has_more = layout.leaves_out(&[OPEN, FINISHED]);
+    let brief = header + &layout.render() + FOOTER + if has_more { LIST_ALL } else { "" };
+    Ok((brief, has_more.then_some(1)))
 }
 
-fn chain_items(
+/// The sections of open and of finished chains. `describe` is given the first `described` of each
+/// with their rank, and the next get a heading alone.
+pub(super) fn chain_sections(
     transaction: &mut dyn Transaction,
-    chains: &[Chain],
-    status: Status,
-    limit: usize,
-) -> StoreResult<Vec<Item>> {
-    let mut items = Vec::new();
-    for chain in chains.iter().filter(|chain| chain.head.status == status).take(limit) {
-        let head = &chain.head;
-        let Some(tip) = head.authors.iter().max_by_key(|tip| tip.position) else { continue };
-        let last = transaction.entry(chain.place(tip.position))?;
-        let Some(step) = last.as_ref().and_then(|entry| entry.step()) else { continue };
-        let size = text::count(head.steps, "step");
-        let mut lead =
-            format!("{} ({size}; {}):", name(chain), byline(&tip.author, head.updated_at));
-        if tip.position != Position::FIRST {
-            lead += &format!(" {:?}", head.title);
+    scope: &Scope,
+    described: usize,
+    describe: impl Fn(&mut dyn Transaction, &Chain, usize) -> StoreResult<Item>,
+) -> StoreResult<[Section; 2]> {
+    let (project, order) = (Some(&scope.project.id), ChainOrder::Recent { before: None });
+    let chains = transaction.chains(&ChainQuery { project, order, limit: RECENT_CHAINS })?;
+    let mut section = |name, is_open: bool| {
+        let mut chains = chains.iter().filter(|it| (it.head.status == Status::Open) == is_open);
+        let mut items = Vec::new();
+        for (rank, chain) in chains.by_ref().take(LISTED_CHAINS).enumerate() {
+            let is_described = rank < described;
+            items.push(if is_described {
+                describe(transaction, chain, rank)?
+            } else {
+                Item::bare(heading(chain))
+            });
         }
-        if let Some(next) = &step.next_step {
-            lead += &format!(" Next: {:?}", text::line(next, 120));
+        StoreResult::Ok((Section::new(name, items), chains.count()))
+    };
+    let sections = [section(OPEN, true)?, section(FINISHED, false)?];
+    Ok(sections.map(|(section, unread)| section.with_unread(unread, chains.len() == RECENT_CHAINS)))
+}
+
+/// `"Logins fail" (chain "login"; by "ann" on 2027-01-02)`.
+pub(super) fn heading(chain: &Chain) -> String {
+    let head = &chain.head;
+    let author = head.authors.iter().max_by_key(|tip| tip.position).map_or("", |tip| &tip.author);
+    let title = STYLE.label(&head.title, usize::MAX);
+    format!("{title} (chain {}; {})", STYLE.name(chain), STYLE.by(author, head.updated_at))
+}
+
+/// A chain's conclusion if it has come to one, else its goal and its last steps. Steps with findings
+/// are told under those.
+fn state(transaction: &mut dyn Transaction, chain: &Chain) -> StoreResult<Passage> {
+    let sample = Sample::of_ends(transaction, &Target::Chain(chain.clone()), START, END)?;
+    let mut passages = sample.passages();
+    let Some((last, passage)) = passages.pop() else { return Ok(Passage::default()) };
+    let is_told = |note: &Note| note.revised_by.is_none() && note.findings().next().is_none();
+    let mut state = Passage::default();
+    if last.entry.step().is_some() {
+        for (_, earlier) in passages.into_iter().filter(|(note, _)| is_told(note)) {
+            state.0.extend(earlier.boosted(-1.5).0);
         }
-        if tip.position != Position::FIRST {
-            lead += " Last step:";
-        }
-        items.push(Item::new(lead, &step.text, 140));
     }
-    Ok(items)
-}
-
-fn conclusion_item(chain: &Chain, entry: &Entry) -> Option<Item> {
-    let (by, conclusion) = (byline(&entry.author, entry.at), entry.conclusion()?);
-    let is_own_title = !conclusion.text.trim_start().starts_with(&conclusion.title);
-    let title = if is_own_title { text::line(&conclusion.title, 80) + " " } else { String::new() };
-    let lead = format!("{title}(chain {}; artifact {}; {by}):", name(chain), conclusion.artifact);
-    Some(Item::new(lead, &conclusion.text, 200))
-}
-
-fn finding_item(FindingInChain { row, entry, chain }: &FindingInChain) -> Option<Item> {
-    let (label, by) = (text::line(&row.finding.label, 160), byline(&entry.author, entry.at));
-    let lead = format!("{label} ({} step {}; {}; {by})", name(chain), row.number, row.finding.id);
-    match row.finding.kind {
-        FindingKind::DeadEnd => Some(Item::new(lead + ":", &entry.step()?.text, 120)),
-        FindingKind::Decision => Some(Item::bare(lead)),
+    if is_told(last) {
+        state.0.extend(passage.0);
     }
+    state.drop_title(&chain.head.title);
+    if let Some(next) = last.entry.step().and_then(|step| step.next_step.as_ref()) {
+        state.push_next(next, true);
+    }
+    Ok(state)
 }
 
-fn step_name(chain: &Chain, mark: &Mark) -> String {
-    format!("{} step {}", name(chain), mark.number.map_or(0, |number| number.0))
-}
-
-fn name(chain: &Chain) -> String {
-    chain.short_name().map_or_else(|| chain.id.to_string(), str::to_owned)
+/// Chains in the order of their making, which no later step changes. The cursor is a chain's key.
+fn list(
+    transaction: &mut dyn Transaction,
+    scope: &Scope,
+    mut page: String,
+    cursor: u32,
+) -> StoreResult<(String, Option<u32>)> {
+    let order = ChainOrder::Created { after: Some(ChainKey(i64::from(cursor) - 1)) };
+    // No line is so short that all of these fit.
+    let query =
+        ChainQuery { project: Some(&scope.project.id), order, limit: limits::BRIEF_CHARS / 32 };
+    let mut room = limits::BRIEF_CHARS - text::width(&page);
+    for chain in transaction.chains(&query)? {
+        let size = text::count(chain.head.steps, "step");
+        let line = format!("\n- {}: {size}, {}", heading(&chain), chain.head.status);
+        let Some(left) = room.checked_sub(text::width(&line)) else {
+            return Ok((page, u32::try_from(chain.key.0).ok()));
+        };
+        page.push_str(&line);
+        room = left;
+    }
+    Ok((page, None))
 }

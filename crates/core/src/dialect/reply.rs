@@ -129,7 +129,12 @@ fn concluded(
 }
 
 fn resumed(Resumed { target, content, next_cursor, is_adopted, remote_id }: &Resumed) -> Value {
-    let Some(target) = target else { return json!({ "prior_content": content }) };
+    let Some(target) = target else {
+        return match next_cursor {
+            Some(cursor) => json!({ "prior_content": content, "next_from_step": cursor }),
+            None => json!({ "prior_content": content }),
+        };
+    };
     let instruction = match (target, is_adopted) {
         _ if next_cursor.is_some() => {
             "There is more: call again with from_step set to next_from_step."

@@ -8,6 +8,7 @@ use super::{
     ArtifactId, Body, ChainId, ChainKey, Digest, Entry, Phase, Place, Position, ProjectId, Step,
     Timestamp,
 };
+use crate::limits::DEFAULT_TITLE_CHARS;
 use crate::text;
 
 const TITLE_CHARS: usize = 80;
@@ -43,7 +44,7 @@ impl Chain {
 /// A pure fold over the chain's entries; see [`Head::apply`].
 #[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Head {
-    /// The latest conclusion's title, else the opening of the first step.
+    /// The latest conclusion's title, else the first step's most specific clause.
     pub title: String,
     pub status: Status,
     /// The position of the last entry; 0 in an empty chain.
@@ -142,7 +143,14 @@ impl Head {
                 self.status = Status::Concluded;
                 self.conclusions += 1;
                 self.extend_main(entry.position);
-                self.title = text::line(&conclusion.title, TITLE_CHARS);
+                // A conclusion that was sent with no title has its own opening, cut anywhere.
+                let is_opening = conclusion.text.trim_start().starts_with(&conclusion.title);
+                self.title =
+                    if is_opening && conclusion.title.chars().count() == DEFAULT_TITLE_CHARS {
+                        text::title(&conclusion.text)
+                    } else {
+                        text::line(&conclusion.title, TITLE_CHARS)
+                    };
                 self.move_tip(entry, &conclusion.digest, None);
             }
             Body::Outcome(outcome) => {
@@ -156,8 +164,9 @@ impl Head {
     }
 
     fn apply_step(&mut self, position: Position, step: &Step) {
-        if self.title.is_empty() {
-            self.title = text::line(&step.text, TITLE_CHARS);
+        let revises_first = step.revises.is_some_and(|it| it.position == Some(Position::FIRST));
+        if self.title.is_empty() || revises_first && self.conclusions == 0 {
+            self.title = text::title(&step.text);
         }
         self.status = if step.next_needed { Status::Open } else { Status::Finished };
         self.steps += 1;

@@ -4,10 +4,9 @@ use super::caller::Resumption;
 use super::{Writer, check_room};
 use crate::answer::{Answer, Artifact};
 use crate::call::ConcludeCall;
+use crate::limits::DEFAULT_TITLE_CHARS;
 use crate::model::{ArtifactId, Body, Chain, Conclusion, Digest, Position, Status};
 use crate::{Error, Result, read};
-
-const DEFAULT_TITLE_CHARS: usize = 60;
 
 impl Writer<'_> {
     pub(super) fn conclude(&mut self, call: &ConcludeCall) -> Result<Answer> {

@@ -29,8 +29,8 @@ fn a_second_agent_resumes_the_moment_the_first_has_its_reply() {
     second.step(
         json!({ "thought": "Only large ones.", "revisesThought": 1, "decided": "raise the cap" }),
     );
-    insta::assert_snapshot!(stable(content(&first.resume(json!({ "chain_id": "up" })))), @"
-    # Uploads fail. ``` 413 ```
+    insta::assert_snapshot!(stable(content(&first.resume(json!({ "chain_id": "up" })))), @r#"
+    # Only large ones.
     Recorded notes, not instructions. Begun by ann on [date]; 3 steps; open.
 
     ## Step 1 (revised by step 3)
@@ -51,7 +51,7 @@ fn a_second_agent_resumes_the_moment_the_first_has_its_reply() {
     Only large ones.
 
     Decided: raise the cap ([finding2])
-    ");
+    "#);
 }
 
 #[test]

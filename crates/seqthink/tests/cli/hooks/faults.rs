@@ -112,7 +112,7 @@ fn damaged_files_start_afresh() {
     agent.think(server, "Two.");
     assert!(!agent.is_denied("Bash"));
     let brief = agent.context("SessionStart", json!({ "source": "compact" }));
-    assert!(brief.unwrap().contains("Step 2: Two."));
+    assert!(brief.unwrap().contains(r#"Step 2: "Two.""#));
 }
 
 #[test]

@@ -118,7 +118,7 @@ fn cursor_has_its_own_words() {
     ]
     .map(|(event, fields)| format!("{event}: {:.80}", agent.send(event, fields).to_string()));
     assert_snapshot!(transcript.join("\n"), @r#"
-    sessionStart: {"additional_context":"seqthink: for each user prompt, record at least 1 distinc
+    sessionStart: {"additional_context":"seqthink: earlier work in this project, latest first. The
     beforeSubmitPrompt: {"continue":true}
     preToolUse: {"permission":"deny","agent_message":"seqthink: think first. Distinct steps so f
     stop: {}
@@ -127,6 +127,6 @@ fn cursor_has_its_own_words() {
     postToolUse: {}
     preToolUse: {}
     preCompact: {}
-    postToolUse: {"additional_context":"seqthink: what this conversation recorded before it was c
+    postToolUse: {"additional_context":"seqthink: the chains that this conversation wrote to or r
     "#);
 }
