@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::model::{Chain, FileRef, Project, Timestamp};
+use crate::project::FolderFacts;
 
 pub trait Env {
     fn now(&mut self) -> Timestamp;
@@ -19,6 +20,8 @@ pub trait ProjectFiles: Send + Sync {
 #[derive(Clone)]
 pub struct Scope {
     pub project: Project,
+    /// What the project follows from. `None` where it is named.
+    pub folder: Option<Arc<FolderFacts>>,
     /// Ids of other projects are treated as unknown.
     pub is_confined: bool,
     /// The project is a folder such as `~` or `/`, where unrelated work meets.
@@ -29,7 +32,7 @@ pub struct Scope {
 
 impl Scope {
     pub fn new(project: Project) -> Self {
-        Self { project, is_confined: false, is_commons: false, files: None }
+        Self { project, folder: None, is_confined: false, is_commons: false, files: None }
     }
 
     pub fn reaches(&self, chain: &Chain) -> bool {

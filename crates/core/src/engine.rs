@@ -8,7 +8,7 @@ use crate::context::{Context, Env};
 use crate::model::FileRef;
 use crate::rules::{self, Caller, DeadEndWatch, Writer};
 use crate::store::{Access, ChainBy, Store, StoreError, StoreResult};
-use crate::{Error, Result, brief, read, search};
+use crate::{Error, Result, brief, project, read, search};
 
 /// Past this many callers, the half that has been silent longest is forgotten.
 const CALLERS: usize = 8192;
@@ -59,8 +59,12 @@ impl Engine {
                     answers.push(self.resume(store, request, call).map(Answer::Resumed));
                 }
                 [Request { call: Call::Search(call), context }] => {
-                    let project = Some(&context.scope.project.id);
-                    let hits = search::search(store, project, &call.query, call.limit);
+                    let scope = (store.begin(Access::Read)).and_then(|mut it| {
+                        project::current(&mut *it, &context.scope, Access::Read)
+                    });
+                    let hits = scope.and_then(|scope| {
+                        search::search(store, Some(&scope.project.id), &call.query, call.limit)
+                    });
                     answers.push(hits.map(Answer::Found).map_err(Error::from));
                 }
                 writes => answers.extend(self.write(store, env, writes, ATTEMPTS)),
@@ -116,13 +120,19 @@ impl Engine {
         // Hashing may be slow, so it is done before the write lock is taken.
         let files: Vec<Vec<FileRef>> = requests.iter().map(rules::fingerprints).collect();
         let mut transaction = store.begin(Access::Write)?;
+        let scopes = project::current_for_writes(
+            &mut *transaction,
+            requests.iter().map(|it| &it.context.scope),
+        )?;
         if requests.len() > 1 {
             let chains: Vec<_> = requests.iter().filter_map(|it| self.likely_chain(it)).collect();
             transaction.reserve(&chains)?;
         }
         let mut changed = HashMap::new();
         let mut answers = Vec::with_capacity(requests.len());
-        for (request, files) in requests.iter().zip(files) {
+        for ((request, files), scope) in requests.iter().zip(files).zip(scopes) {
+            let moved = (scope.project != request.context.scope.project)
+                .then(|| Context { scope, ..request.context.clone() });
             let mut stranger = Caller::default();
             let caller = match request.caller_key() {
                 Some(key) => changed.entry(key).or_insert_with_key(|key| self.caller(key)),
@@ -131,7 +141,7 @@ impl Engine {
             let mut writer = Writer {
                 transaction: &mut *transaction,
                 env: &mut *env,
-                context: &request.context,
+                context: moved.as_ref().unwrap_or(&request.context),
                 caller,
                 dead_ends: &mut self.dead_ends,
             };
@@ -159,8 +169,8 @@ impl Engine {
         request: &Request,
         call: &ResumeCall,
     ) -> Result<Resumed> {
-        let scope = &request.context.scope;
         let transaction = &mut *store.begin(Access::Read)?;
+        let scope = &project::current(transaction, &request.context.scope, Access::Read)?;
         let Some(id) = &call.id else {
             let content = brief::of_project(transaction, scope)?;
             return Ok(Resumed {

@@ -15,6 +15,7 @@ mod error;
 pub mod gate;
 pub mod limits;
 pub mod model;
+pub mod project;
 pub mod read;
 mod rules;
 pub mod search;

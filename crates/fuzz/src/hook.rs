@@ -3,7 +3,7 @@
 use seqthink_core::dialect;
 
 use seqthink::hosts::{self, Event, HookReply};
-use seqthink::settings::{Flags, Settings};
+use seqthink::settings::{Settings, Values};
 use seqthink::system;
 
 /// Lines of JSON, each an event. `scripts/fuzz` gives it a scratch home, with the gate on.
@@ -18,7 +18,7 @@ pub fn hook(input: &[u8]) {
             (protocol.answer_query)(&payload);
             let name = payload["hook_event_name"].as_str().unwrap_or_default().to_owned();
             let Ok(Some(event)) = (protocol.read_event)(&mut payload) else { continue };
-            let flags = Flags { project: Some("fuzz".into()), ..Flags::default() };
+            let flags = Values { project: Some("fuzz".into()), ..Values::default() };
             let (settings, mut reply) = (Settings::load(flags).unwrap(), HookReply::default());
             hosts::hook::respond(protocol, Event { folder: None, ..event }, settings, &mut reply)
                 .unwrap();

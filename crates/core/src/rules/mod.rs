@@ -56,7 +56,11 @@ impl Writer<'_> {
     fn create(&mut self, name: Option<&str>, continues: Option<ArtifactId>) -> Result<Chain> {
         let id = ChainId(self.env.random() as u64);
         let project = &self.context.scope.project;
-        Ok(self.transaction.create_chain(&NewChain { id, project, name, continues })?)
+        let chain = self.transaction.create_chain(&NewChain { id, project, name, continues })?;
+        if let Some(folder) = &self.context.scope.folder {
+            self.transaction.registry().set_origin(chain.key, folder.stamp())?;
+        }
+        Ok(chain)
     }
 
     fn append(&mut self, chain: &mut Chain, body: Body) -> Result<Entry> {

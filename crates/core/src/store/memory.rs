@@ -1,13 +1,15 @@
 //! A store that lives and dies with its process.
 
+mod projects;
+
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use super::memory_findings::MemoryFindings;
 use super::{
-    Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, Store,
-    StoreError, StoreResult, Transaction,
+    Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, Member, NewChain,
+    ProjectRegistry, Store, StoreError, StoreResult, Transaction,
 };
 use crate::model::{
     Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
@@ -22,6 +24,7 @@ pub struct MemoryStore {
     projects: BTreeMap<ProjectId, ProjectIndex>,
     labels: BTreeMap<(MarkKind, String, Place), Mark>,
     findings: MemoryFindings,
+    members: BTreeMap<String, Member>,
     last_key: i64,
     index: MemoryIndex,
 }
@@ -35,6 +38,8 @@ struct Log {
     indexed: usize,
     /// Why the chain takes no more entries.
     refusal: Option<String>,
+    /// The stamp of the working copy in which it began.
+    origin: Option<String>,
 }
 
 #[derive(Default)]
@@ -146,6 +151,8 @@ enum Undo {
     Rename(ChainKey, Option<String>),
     /// Cut the chain back to this many entries.
     Append(ChainKey, usize),
+    Move(ChainKey, ProjectId),
+    Members(BTreeMap<String, Member>),
 }
 
 impl Drop for MemoryTransaction<'_> {
@@ -156,6 +163,11 @@ impl Drop for MemoryTransaction<'_> {
                 Undo::Create(key) => self.store.remove_chain(key),
                 Undo::Rename(key, name) => self.store.rename(key, name).map(drop),
                 Undo::Append(key, keep) => self.store.truncate(key, keep),
+                Undo::Move(key, project) => self.store.move_chain(key, &project),
+                Undo::Members(members) => {
+                    self.store.members = members;
+                    Ok(())
+                }
             };
         }
     }
@@ -164,6 +176,10 @@ impl Drop for MemoryTransaction<'_> {
 impl Transaction for MemoryTransaction<'_> {
     fn index(&mut self) -> &mut dyn SearchIndex {
         &mut self.store.index
+    }
+
+    fn registry(&mut self) -> &mut dyn ProjectRegistry {
+        self
     }
 
     fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>> {
@@ -273,6 +289,7 @@ impl Transaction for MemoryTransaction<'_> {
             marks: BTreeMap::new(),
             indexed: 0,
             refusal: None,
+            origin: None,
         };
         store.logs.insert(chain.key, log);
         self.undo.push(Undo::Create(chain.key));

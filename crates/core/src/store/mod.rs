@@ -3,11 +3,13 @@
 mod findings;
 mod memory;
 mod memory_findings;
+mod projects;
 
 use std::ops::RangeInclusive;
 
 pub use findings::{FindingRow, FindingsBy, StatusChange};
 pub use memory::MemoryStore;
+pub use projects::{Member, MemberBy, ProjectRegistry};
 
 use crate::model::{
     ArtifactId, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project,
@@ -54,6 +56,8 @@ pub trait Store: Send {
 /// Dropping a transaction undoes it.
 pub trait Transaction {
     fn index(&mut self) -> &mut dyn SearchIndex;
+
+    fn registry(&mut self) -> &mut dyn ProjectRegistry;
 
     fn chain(&mut self, by: ChainBy<'_>) -> StoreResult<Option<Chain>>;
 

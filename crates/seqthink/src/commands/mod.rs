@@ -8,6 +8,7 @@ mod gate;
 mod hook;
 mod import;
 mod list;
+mod project;
 mod retract;
 mod rm;
 mod search;
@@ -21,7 +22,7 @@ mod view;
 
 use anyhow::Result;
 
-use crate::settings::{Flags, Settings};
+use crate::settings::{Settings, Values};
 use crate::upstream;
 
 /// Sequential thinking for AI agents that survives crashes, compactions and hand-offs.
@@ -33,7 +34,7 @@ pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    flags: Flags,
+    flags: Values,
     #[command(flatten)]
     upstream: upstream::Options,
 }
@@ -62,6 +63,8 @@ enum Command {
     Rm(rm::Args),
     /// Withdraw a wrong decision or dead end
     Retract(retract::Args),
+    /// Say which project this folder is, list projects, or merge two
+    Project(project::Args),
     /// Register seqthink with an agent host
     Setup(setup::Args),
     /// Check the store and each configured host
@@ -94,6 +97,7 @@ impl Cli {
             Some(Command::Import(args)) => import::run(args, &settings()?),
             Some(Command::Rm(args)) => rm::run(args, &settings()?),
             Some(Command::Retract(args)) => retract::run(args, &settings()?),
+            Some(Command::Project(args)) => project::run(args, &settings()?),
             Some(Command::Setup(args)) => setup::run(args, &settings()?),
             Some(Command::Gate(args)) => gate::run(args, &settings()?),
             Some(Command::Serve(args)) => serve::run(args, &settings()?),

@@ -3,6 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::remote::Remote;
+
+/// Enough for any project's orphan branches.
+const MAX_FIRST_COMMITS: usize = 16;
+
 #[derive(PartialEq, Eq)]
 pub struct Repository {
     /// The `.git` folder that all its worktrees share.
@@ -31,52 +36,40 @@ impl Repository {
         self.common.join("shallow").exists()
     }
 
-    /// The commit that every clone starts from. A shallow clone or an empty one has none.
-    pub fn first_commit(&self) -> Option<String> {
-        let roots = ["rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"];
-        (!self.is_shallow()).then(|| self.git(&roots))?
+    /// The commits that its branches start from, oldest first. `None` if git cannot tell.
+    pub fn first_commits(&self, remote: Option<&str>) -> Option<Vec<String>> {
+        if self.is_shallow() {
+            return Some(Vec::new());
+        }
+        let remote = remote.map(|name| format!("--remotes={name}"));
+        let mut arguments = vec!["rev-list", "--max-parents=0", "--first-parent", "--branches"];
+        arguments.extend(remote.as_deref().into_iter().chain(["--ignore-missing", "HEAD", "--"]));
+        let newest_first = self.git(&arguments)?;
+        Some(newest_first.lines().rev().take(MAX_FIRST_COMMITS).map(str::to_owned).collect())
     }
 
-    pub fn origin(&self) -> Option<String> {
-        self.git(&["config", "--get", "remote.origin.url"])
+    /// The name and address of `origin`, else of the first remote, with `upstream` last. The outer
+    /// `None` is for when git cannot tell.
+    pub fn remote(&self) -> Option<Option<(String, Remote)>> {
+        let config = self.git(&["config", "--local", "--includes", "--null", "--list"])?;
+        let urls = config.split('\0').filter_map(|setting| {
+            let (key, url) = setting.split_once('\n').filter(|(_, url)| !url.is_empty())?;
+            Some((key.strip_prefix("remote.")?.strip_suffix(".url")?, url))
+        });
+        let chosen = urls.min_by_key(|&(name, _)| (name != "origin", name == "upstream"));
+        let Some((name, url)) = chosen else { return Some(None) };
+        // `insteadOf` either spells out a shorthand, or sends a full URL to one machine's mirror.
+        let mut remote = Remote::parse(url);
+        if !remote.has_full_host() {
+            remote = Remote::parse(self.git(&["remote", "get-url", "--", name])?.trim_end());
+        }
+        Some(Some((name.to_owned(), remote)))
     }
 
     fn git(&self, arguments: &[&str]) -> Option<String> {
         let mut git = Command::new("git");
         git.arg("--git-dir").arg(&self.common).args(arguments).env("GIT_NO_LAZY_FETCH", "1");
         let output = git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
-        let line = String::from_utf8_lossy(&output.stdout).lines().next()?.trim().to_owned();
-        output.status.success().then_some(line)
-    }
-}
-
-/// `host/path`, the same over SSH and HTTPS, with no user or password. `None` for a local path.
-pub fn remote_name(origin: &str) -> Option<String> {
-    let (host, path) = match url::Url::parse(origin) {
-        Ok(url) if url.has_host() => (url.host_str()?.to_owned(), url.path().to_owned()),
-        _ if origin.contains("://") || Path::new(origin).is_absolute() => return None,
-        _ => {
-            let (host, path) = origin.split_once(':')?;
-            (host.rsplit('@').next()?.to_owned(), path.to_owned())
-        }
-    };
-    Some(format!("{host}/{}", path.trim_matches('/').trim_end_matches(".git")).to_lowercase())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_spelling_of_a_remote_has_one_name() {
-        for origin in [
-            "https://user:hunter2@example.com/Acme/app.git",
-            "ssh://git@example.com:22/acme/app/",
-            "git@example.com:acme/app.git",
-        ] {
-            assert_eq!(remote_name(origin).as_deref(), Some("example.com/acme/app"), "{origin}");
-        }
-        assert_eq!(remote_name("file:///srv/app"), None);
-        assert_eq!(remote_name("../app"), None);
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }

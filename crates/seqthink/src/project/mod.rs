@@ -1,13 +1,19 @@
-//! Works out which project a folder belongs to.
+//! The folder that work happens in, and what it is known by. Core picks its project from that.
 
-mod aliases;
+mod facts;
 mod files;
 mod git;
+mod released;
+mod remote;
+mod stamp;
+mod survey;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use seqthink_core::model::{Project, ProjectId};
-use seqthink_core::{limits, text};
+use seqthink_core::context::Scope;
+use seqthink_core::model::Project;
+use seqthink_core::project::FolderFacts;
 
 use self::git::Repository;
 use crate::system;
@@ -16,6 +22,7 @@ use crate::system;
 pub struct Folder {
     root: PathBuf,
     repository: Option<Repository>,
+    known_by: OnceLock<(FolderFacts, Vec<String>)>,
 }
 
 impl Folder {
@@ -23,12 +30,8 @@ impl Folder {
         let start = start.canonicalize().unwrap_or_else(|_| start.to_owned());
         // Dotfiles kept in a repository at `~` must not make one project of every folder below.
         let mut above = start.ancestors().filter_map(|it| Some((it, Repository::at(it)?)));
-        match above.find(|(root, _)| *root == start || !is_commons(root)) {
-            Some((root, repository)) => {
-                Self { root: root.to_owned(), repository: Some(repository) }
-            }
-            None => Self { root: start, repository: None },
-        }
+        let (root, repository) = above.find(|it| it.0 == start || !is_home_or_root(it.0)).unzip();
+        Self { root: root.unwrap_or(&start).to_owned(), repository, known_by: OnceLock::new() }
     }
 
     pub fn root(&self) -> &Path {
@@ -37,7 +40,11 @@ impl Folder {
 
     /// Whether hosts start servers here for want of a project, so that unrelated work meets.
     pub fn is_commons(&self) -> bool {
-        is_commons(&self.root)
+        self.is_home_or_root()
+    }
+
+    pub fn is_home_or_root(&self) -> bool {
+        is_home_or_root(&self.root)
     }
 
     pub fn is_in_project_of(&self, other: &Path) -> bool {
@@ -45,19 +52,31 @@ impl Folder {
         other.root == self.root || self.repository.is_some() && other.repository == self.repository
     }
 
-    pub fn identify(&self) -> Project {
-        let id = match &self.repository {
-            Some(repository) => aliases::of_repository(repository, &self.root),
-            None => aliases::of_folder(&self.root),
-        };
-        let named =
-            self.repository.as_ref().and_then(Repository::main_folder).unwrap_or(&self.root);
-        let label = named.file_name().unwrap_or(named.as_os_str()).to_string_lossy();
-        Project { id: ProjectId(id), label: text::line(&label, limits::NAME_CHARS) }
+    /// Its project is only a first guess, until a store has been asked.
+    pub fn scope(self: &Arc<Self>) -> Scope {
+        let (facts, is_home_or_root) = (&self.known_by().0, is_home_or_root(&self.root));
+        // A container has a new home and root each time, so these go by their path alone.
+        let goes_by_path = is_home_or_root && self.repository.is_none();
+        Scope {
+            folder: (!goes_by_path).then(|| Arc::new(facts.clone())),
+            is_commons: is_home_or_root,
+            files: Some(self.clone()),
+            ..Scope::new(Project { id: facts.preferred_id(), label: facts.label.clone() })
+        }
+    }
+
+    /// The ids that it has or has had, the present one first. No store is asked, since the config
+    /// section under one of them may be what names the store.
+    pub fn ids(&self) -> &[String] {
+        &self.known_by().1
+    }
+
+    fn known_by(&self) -> &(FolderFacts, Vec<String>) {
+        self.known_by.get_or_init(|| facts::gather(&self.root, self.repository.as_ref()))
     }
 }
 
-fn is_commons(folder: &Path) -> bool {
+fn is_home_or_root(folder: &Path) -> bool {
     let home = system::home_folder().ok().and_then(|home| home.canonicalize().ok());
     folder.parent().is_none() || home.is_some_and(|home| home == folder)
 }

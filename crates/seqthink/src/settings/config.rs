@@ -1,46 +1,16 @@
 //! The user's one config file. No other file, and none in a repository, holds settings.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use serde::{Deserialize, Deserializer};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
+use super::table::Values;
 use crate::system;
 
 #[derive(Debug, Default)]
 pub struct Config {
-    pub top: Section,
-    /// By a project's name, id or folder.
-    pub projects: BTreeMap<String, Section>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Section {
-    #[serde(default, deserialize_with = "unless_blank")]
-    pub store: Option<String>,
-    #[serde(default, deserialize_with = "unless_blank")]
-    pub project: Option<String>,
-    #[serde(default, deserialize_with = "unless_blank")]
-    pub agent: Option<String>,
-    #[serde(default, deserialize_with = "unless_blank")]
-    pub dialect: Option<String>,
-    #[serde(default, deserialize_with = "unless_blank")]
-    pub upstream: Option<String>,
-    pub zerodb: Option<bool>,
-    /// The gate's N.
-    pub thoughts: Option<u32>,
-    #[serde(default, deserialize_with = "unless_blank")]
-    pub gate_scope: Option<String>,
-    #[serde(default)]
-    projects: BTreeMap<String, Section>,
-}
-
-fn unless_blank<'de, D: Deserializer<'de>>(value: D) -> Result<Option<String>, D::Error> {
-    let text = String::deserialize(value)?;
-    Ok(Some(text.trim().to_owned()).filter(|text| !text.is_empty()))
+    pub top: Values,
 }
 
 impl Config {
@@ -52,9 +22,9 @@ impl Config {
         let Ok(path) = Self::path() else { return Ok(Self::default()) };
         let Some(text) = system::read_text(&path)? else { return Ok(Self::default()) };
         keep_private(&path)?;
-        let mut top: Section = toml_edit::de::from_str(&text)
+        let top = toml_edit::de::from_str(&text)
             .map_err(|error| unreadable(&path, &text, error.span(), error.message()))?;
-        Ok(Self { projects: std::mem::take(&mut top.projects), top })
+        Ok(Self { top })
     }
 
     /// Changes a project's section, or the top of the file, and keeps everything else as it is.
@@ -79,6 +49,13 @@ impl Config {
         }
         Ok(())
     }
+}
+
+pub fn set_keeping_comments(item: &mut Item, mut value: toml_edit::Value) {
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(value);
 }
 
 /// Names the line without quoting it, since it may hold a password.

@@ -1,6 +1,8 @@
 //! Settings, from flags and variables, then the project's section of the config file, then its top.
 
 mod config;
+mod saved;
+mod table;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -9,74 +11,27 @@ use anyhow::{Context, Result, anyhow, bail};
 use seqthink_core::context::Scope;
 use seqthink_core::dialect::Dialect;
 use seqthink_core::limits::NAME_CHARS;
-use seqthink_core::model::Project;
-use seqthink_core::store::Store;
+use seqthink_core::model::{Project, ProjectId};
+use seqthink_core::store::{Access, Store};
 use seqthink_core::text;
 use seqthink_store::Location;
 
-pub use self::config::{Config, Section};
+pub use self::config::{Config, set_keeping_comments};
+pub use self::saved::Changes;
+pub use self::table::{Values, given, names};
 use crate::project::Folder;
 use crate::system;
 
-#[derive(Debug, Default, Clone, clap::Args)]
-#[command(next_help_heading = "Settings")]
-pub struct Flags {
-    /// A file path, `memory`, or a postgres:// URL [default: a file in your data folder]
-    #[arg(long, global = true, env = "SEQTHINK_STORE", hide_env_values = true)]
-    pub store: Option<String>,
-
-    /// A project's name, or the absolute path of its folder [default: the git repository, else the folder]
-    #[arg(long, global = true, env = "SEQTHINK_PROJECT")]
-    pub project: Option<String>,
-
-    /// The author of new steps [default: the client's name]
-    #[arg(long, global = true, env = "SEQTHINK_AGENT", value_name = "NAME")]
-    pub agent: Option<String>,
-
-    /// Which step tool to list: reference, kodegen, zerodb or interleaved [default: reference]
-    #[arg(long, global = true, env = "SEQTHINK_DIALECT")]
-    pub dialect: Option<String>,
-
-    /// An mcpServers file whose tools interleaved steps may run
-    #[arg(long, global = true, env = "SEQTHINK_UPSTREAM", value_name = "FILE")]
-    pub upstream: Option<String>,
-
-    /// Upload each conclusion and its steps to ZeroDB. With no credentials, this makes an account
-    /// there and accepts the vendor's terms for you
-    #[arg(long, global = true, env = "SEQTHINK_ZERODB", value_name = "BOOL", value_parser = switch)]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-    pub zerodb: Option<Switch>,
-}
-
-/// On, off, or left to the config file by a variable that is empty.
-#[derive(Debug, Clone, Copy)]
-pub struct Switch(pub Option<bool>);
-
-fn switch(text: &str) -> Result<Switch, &'static str> {
-    match given(Some(text)).map(str::to_ascii_lowercase).as_deref() {
-        None => Ok(Switch(None)),
-        Some("1" | "true" | "yes" | "on") => Ok(Switch(Some(true))),
-        Some("0" | "false" | "no" | "off") => Ok(Switch(Some(false))),
-        Some(_) => Err("use true or false"),
-    }
-}
-
-/// Hosts pass a setting that the user left out as empty, or as its own unexpanded placeholder.
-pub fn given(value: Option<&str>) -> Option<&str> {
-    value.map(str::trim).filter(|value| !value.is_empty() && !value.starts_with("${"))
-}
-
 /// The project is only worked out when something needs it, to keep it off the launch path.
 pub struct Settings {
-    pub flags: Flags,
+    pub flags: Values,
     config: Arc<Config>,
     start: PathBuf,
     folder: OnceLock<Arc<Folder>>,
-    own_project: OnceLock<Project>,
 }
 
 impl Settings {
-    pub fn load(flags: Flags) -> Result<Self> {
+    pub fn load(flags: Values) -> Result<Self> {
         for (flag, value) in [("--project", &flags.project), ("--agent", &flags.agent)] {
             let name = given(value.as_deref()).filter(|name| !Path::new(name).is_dir());
             if name.is_some_and(|name| name.chars().count() > NAME_CHARS) {
@@ -95,21 +50,27 @@ impl Settings {
         Self::new(self.flags.clone(), self.config.clone(), folder)
     }
 
-    fn new(flags: Flags, config: Arc<Config>, start: PathBuf) -> Self {
+    fn new(flags: Values, config: Arc<Config>, start: PathBuf) -> Self {
         let start = given(flags.project.as_deref()).and_then(as_folder).unwrap_or(start);
-        Self { flags, config, start, folder: OnceLock::new(), own_project: OnceLock::new() }
+        Self { flags, config, start, folder: OnceLock::new() }
     }
 
     pub fn folder(&self) -> &Arc<Folder> {
         self.folder.get_or_init(|| Arc::new(Folder::around(&self.start)))
     }
 
+    /// The project as the config file knows it.
     pub fn project(&self) -> Project {
-        self.project_name().map_or_else(|| self.own_project().clone(), |name| Project::named(&name))
+        Project { id: ProjectId(self.section_heading()), ..self.unresolved_scope().project }
     }
 
-    fn own_project(&self) -> &Project {
-        self.own_project.get_or_init(|| self.folder().identify())
+    /// The heading under which a command saves this project's settings.
+    pub fn section_heading(&self) -> String {
+        self.project_name().unwrap_or_else(|| {
+            let ids = self.folder().ids();
+            let used = self.config.top.projects.keys().find(|heading| ids.contains(heading));
+            used.or(ids.first()).cloned().unwrap_or_default()
+        })
     }
 
     fn project_name(&self) -> Option<String> {
@@ -125,44 +86,70 @@ impl Settings {
         name.or_else(configured).map(|name| text::line(name, NAME_CHARS))
     }
 
+    /// Opens no store, so its project is a first guess: see `project::resolve`.
+    pub fn unresolved_scope(&self) -> Scope {
+        let Some(name) = self.project_name() else { return self.folder().scope() };
+        Scope { files: Some(self.folder().clone()), ..Scope::new(Project::named(&name)) }
+    }
+
+    /// A store that fails here is reported by whatever uses it next.
     pub fn scope(&self) -> Scope {
-        Scope {
-            is_commons: self.project_name().is_none() && self.folder().is_commons(),
-            files: Some(self.folder().clone()),
-            ..Scope::new(self.project())
-        }
+        let scope = self.unresolved_scope();
+        let resolve = || {
+            let mut store = self.open_existing_store().ok()?;
+            seqthink_core::project::resolve(&mut *store, &scope, Access::Read).ok()
+        };
+        // The PostgreSQL client must not run inside an async runtime.
+        let resolved = std::thread::scope(|threads| threads.spawn(resolve).join());
+        resolved.ok().flatten().unwrap_or(scope)
     }
 
     /// A value from the config file: the project's own, else the one at the top.
-    pub fn configured<'a, T>(&'a self, pick: impl Fn(&'a Section) -> Option<T>) -> Option<T> {
-        let is_set_for_a_project = self.config.projects.values().any(|it| pick(it).is_some());
+    pub fn configured<'a, T>(&'a self, pick: impl Fn(&'a Values) -> Option<T>) -> Option<T> {
+        let is_set_for_a_project = self.config.top.projects.values().any(|it| pick(it).is_some());
         let own = is_set_for_a_project.then(|| {
-            let named = self.project_name().and_then(|name| self.config.projects.get(&name));
+            let named = self.project_name().and_then(|name| self.config.top.projects.get(&name));
             named.into_iter().chain(self.folder_sections()).find_map(&pick)
         });
         own.flatten().or_else(|| pick(&self.config.top))
     }
 
     /// The sections headed by this folder's project id, or by a path to its folder.
-    fn folder_sections(&self) -> impl Iterator<Item = &Section> {
+    fn folder_sections(&self) -> impl Iterator<Item = &Values> {
         let is_ours = |heading: &str| {
-            heading == self.own_project().id.0
+            self.folder().ids().iter().any(|id| id == heading)
                 || as_folder(heading).is_some_and(|folder| self.folder().is_in_project_of(&folder))
         };
-        self.config.projects.iter().filter(move |(heading, _)| is_ours(heading)).map(|(_, it)| it)
+        self.config
+            .top
+            .projects
+            .iter()
+            .filter(move |(heading, _)| is_ours(heading))
+            .map(|(_, it)| it)
+    }
+
+    /// A text setting from its flag or variable, else from the config file.
+    pub fn text(&self, pick: fn(&Values) -> &Option<String>) -> Option<&str> {
+        given(pick(&self.flags).as_deref()).or_else(|| self.configured(|it| pick(it).as_deref()))
+    }
+
+    /// Like [`Self::text`], for a path. A relative one in the config file starts at that file.
+    pub fn path(&self, pick: fn(&Values) -> &Option<String>) -> Result<Option<PathBuf>> {
+        let Some(text) = self.text(pick) else { return Ok(None) };
+        let is_flag = given(pick(&self.flags).as_deref()).is_some();
+        path_from(&if is_flag { PathBuf::new() } else { system::config_folder()? }, text).map(Some)
     }
 
     pub fn store(&self) -> Result<Location> {
-        let (text, base) = match given(self.flags.store.as_deref()) {
-            Some(text) => (text, PathBuf::new()),
-            None => match self.configured(|section| section.store.as_deref()) {
-                Some(text) => (text, system::config_folder()?),
-                None => return Ok(Location::Sqlite(system::data_folder()?.join("seqthink.db"))),
-            },
-        };
-        match text.parse().map_err(|cause| anyhow!("bad store: {cause}"))? {
-            Location::Sqlite(_) => Ok(Location::Sqlite(path_from(&base, text)?)),
-            other => Ok(other),
+        let chosen = self.text(|it| &it.store).map(str::parse).transpose();
+        match chosen.map_err(|cause| anyhow!("bad store: {cause}"))? {
+            None | Some(Location::Sqlite(_)) => {
+                Ok(Location::Sqlite(match self.path(|it| &it.store)? {
+                    Some(path) => path,
+                    None => system::data_folder()?.join("seqthink.db"),
+                }))
+            }
+            Some(other) => Ok(other),
         }
     }
 
@@ -172,34 +159,22 @@ impl Settings {
     }
 
     pub fn agent(&self) -> Option<String> {
-        let agent = given(self.flags.agent.as_deref());
-        agent
-            .or_else(|| self.configured(|it| it.agent.as_deref()))
-            .map(|it| text::line(it, NAME_CHARS))
-            .filter(|it| !it.is_empty())
+        self.text(|it| &it.agent).map(|it| text::line(it, NAME_CHARS)).filter(|it| !it.is_empty())
     }
 
     /// The dialect, if the user chose one.
     pub fn dialect(&self) -> Result<Option<Dialect>> {
-        let chosen = given(self.flags.dialect.as_deref());
-        let chosen = chosen.or_else(|| self.configured(|section| section.dialect.as_deref()));
-        chosen
-            .map(|it| it.parse().map_err(|cause| anyhow!("bad dialect {it:?}: {cause}")))
-            .transpose()
+        let parse = |it: &str| it.parse().map_err(|cause| anyhow!("bad dialect {it:?}: {cause}"));
+        self.text(|it| &it.dialect).map(parse).transpose()
     }
 
     pub fn upstream(&self) -> Result<Option<PathBuf>> {
-        match given(self.flags.upstream.as_deref()) {
-            Some(path) => path_from(Path::new(""), path).map(Some),
-            None => (self.configured(|section| section.upstream.as_deref()))
-                .map(|path| path_from(&system::config_folder()?, path))
-                .transpose(),
-        }
+        self.path(|it| &it.upstream)
     }
 
     pub fn zerodb(&self) -> bool {
-        let chosen = self.flags.zerodb.and_then(|switch| switch.0);
-        chosen.or_else(|| self.configured(|section| section.zerodb)).unwrap_or(false)
+        let pick = |values: &Values| values.zerodb?.0;
+        pick(&self.flags).or_else(|| self.configured(pick)).unwrap_or(false)
     }
 }
 

@@ -4,6 +4,7 @@ mod appends;
 mod fault;
 mod findings;
 mod link;
+mod projects;
 mod queries;
 mod schema;
 mod search;
@@ -14,7 +15,9 @@ mod tokens;
 mod transaction;
 mod url;
 
-use seqthink_core::model::ChainKey;
+use std::collections::HashMap;
+
+use seqthink_core::model::{ChainKey, ProjectId};
 use seqthink_core::store::{Access, Store, StoreResult, Transaction};
 use tokio_postgres::Row;
 use tokio_postgres::error::SqlState;
@@ -33,13 +36,15 @@ pub struct PostgresStore {
     stamp: Stamp,
     /// `None` from a lost connection until the next call.
     link: Option<Link>,
+    /// The project that each stamp last had. Any failure may mean that one has changed.
+    projects: HashMap<String, Option<ProjectId>>,
 }
 
 impl PostgresStore {
     pub fn open(url: &PostgresUrl) -> StoreResult<Self> {
         let mut link = Link::connect(url).map_err(|fault| fault.at(url))?;
         let stamp = schema::prepare(&mut link).map_err(|fault| fault.at(url))?;
-        Ok(Self { url: url.clone(), stamp, link: Some(link) })
+        Ok(Self { url: url.clone(), stamp, link: Some(link), projects: HashMap::new() })
     }
 
     /// Sends statements that commit nothing and follow no others. They can safely be sent again,
@@ -57,6 +62,9 @@ impl PostgresStore {
     /// Sends statements on the connection that is open.
     fn proceed(&mut self, batch: &[Sql]) -> Result<Vec<Vec<Row>>, Fault> {
         let outcome = self.link.as_mut().ok_or(Fault::Closed)?.exchange(batch);
+        if outcome.is_err() {
+            self.projects.clear();
+        }
         // After a failover, the address may lead to a server that takes writes.
         let is_spent = |fault: &Fault| {
             fault.is_disconnect() || fault.is(&[SqlState::READ_ONLY_SQL_TRANSACTION])

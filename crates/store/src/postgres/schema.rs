@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0002_search.sql"),
     include_str!("../../migrations/postgres/0003_tokens.sql"),
     include_str!("../../migrations/postgres/0004_findings.sql"),
+    include_str!("../../migrations/postgres/0005_projects.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 

@@ -1,6 +1,9 @@
 //! One SQL transaction. Statements whose answer nobody needs wait, and go out with the next read
 //! or with the commit.
 
+use std::collections::HashMap;
+
+use seqthink_core::model::ProjectId;
 use seqthink_core::store::{Access, StoreError, StoreResult};
 use tokio_postgres::Row;
 
@@ -47,6 +50,10 @@ impl<'a> Session<'a> {
         let waiting =
             vec![sql!(begin), sql!(SETTINGS, timeout, silence.to_owned()), sql!(READ_STAMP)];
         Self { store, waiting, state: State::Unsent }
+    }
+
+    pub fn remembered_projects(&mut self) -> &mut HashMap<String, Option<ProjectId>> {
+        &mut self.store.projects
     }
 
     pub fn queue(&mut self, sql: Sql) {

@@ -10,7 +10,8 @@ use seqthink_core::model::{
 };
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
-    Access, ChainBy, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, StoreResult, Transaction,
+    Access, ChainBy, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, ProjectRegistry,
+    StoreResult, Transaction,
 };
 
 use super::PostgresStore;
@@ -22,8 +23,8 @@ use super::sql::{Sql, bytes, sql, text};
 use crate::rows;
 
 pub struct PostgresTransaction<'a> {
-    session: Session<'a>,
-    access: Access,
+    pub(super) session: Session<'a>,
+    pub(super) access: Access,
     appends: Appends,
     /// Chains that are locked, as this transaction has left them.
     reserved: Vec<Chain>,
@@ -70,6 +71,10 @@ impl<'a> PostgresTransaction<'a> {
 
 impl Transaction for PostgresTransaction<'_> {
     fn index(&mut self) -> &mut dyn SearchIndex {
+        self
+    }
+
+    fn registry(&mut self) -> &mut dyn ProjectRegistry {
         self
     }
 

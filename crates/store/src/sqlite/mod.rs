@@ -4,6 +4,7 @@ mod fault;
 mod findings;
 mod journal;
 mod open;
+mod projects;
 mod schema;
 mod search;
 mod tokens;

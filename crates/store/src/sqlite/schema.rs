@@ -12,6 +12,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0002_search.sql"),
     include_str!("../../migrations/sqlite/0003_tokens.sql"),
     include_str!("../../migrations/sqlite/0004_findings.sql"),
+    include_str!("../../migrations/sqlite/0005_projects.sql"),
 ];
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 /// "sqth", in the file's header.

@@ -9,7 +9,7 @@ use seqthink_core::model::{
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
     Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, PAGE_BYTES,
-    StoreResult, Transaction,
+    ProjectRegistry, StoreResult, Transaction,
 };
 use seqthink_core::text::json;
 
@@ -72,6 +72,10 @@ impl Drop for SqliteTransaction<'_> {
 
 impl Transaction for SqliteTransaction<'_> {
     fn index(&mut self) -> &mut dyn SearchIndex {
+        self
+    }
+
+    fn registry(&mut self) -> &mut dyn ProjectRegistry {
         self
     }
 

@@ -1,5 +1,10 @@
 //! Which project a folder belongs to.
 
+mod commands;
+mod layouts;
+mod script;
+mod upgrade;
+
 use std::path::Path;
 
 use serde_json::json;
@@ -22,43 +27,6 @@ fn visit_with(client: &mut Client) -> u64 {
     client.step(json!({ "thought": text, "chainId": "log" }))["thoughtHistoryLength"]
         .as_u64()
         .unwrap()
-}
-
-#[test]
-fn a_repository_is_one_project_however_it_is_reached() {
-    let sandbox = &Sandbox::new();
-    sandbox.write("app/src/main.rs", "");
-    for command in
-        ["init", "add .", "commit -m one", "commit --allow-empty -m two", "worktree add ../tree"]
-    {
-        git(sandbox, "app", command);
-    }
-    git(sandbox, "", "clone app clone");
-    git(sandbox, "clone", "remote set-url origin https://example.com/fork.git");
-    git(sandbox, "", &format!("clone --depth 1 file://{} shallow", sandbox.project().display()));
-    assert_eq!(
-        ["shallow", "app/src", "app", "tree", "clone"].map(|it| visit(sandbox, it)),
-        [1, 2, 3, 4, 5]
-    );
-    std::fs::rename(sandbox.project(), sandbox.path("renamed")).unwrap();
-    git(sandbox, "renamed", "remote add origin https://example.com/app.git");
-    assert_eq!(visit(sandbox, "renamed"), 6);
-
-    std::fs::create_dir(sandbox.project()).unwrap();
-    git(sandbox, "app", "init");
-    git(sandbox, "app", "commit --allow-empty -m unrelated");
-    assert_eq!(visit(sandbox, "app"), 1);
-}
-
-#[test]
-fn a_folder_stays_its_project_as_it_becomes_a_repository() {
-    let sandbox = &Sandbox::new();
-    assert_eq!(visit(sandbox, "app"), 1);
-    git(sandbox, "app", "init");
-    assert_eq!(visit(sandbox, "app"), 2);
-    git(sandbox, "app", "commit --allow-empty -m one");
-    git(sandbox, "", "clone app clone");
-    assert_eq!(["clone", "app"].map(|it| visit(sandbox, it)), [3, 4]);
 }
 
 #[test]
