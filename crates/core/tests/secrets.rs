@@ -87,6 +87,55 @@ fn credentials_are_known_by_their_labels() {
     }
 }
 
+/// The lines of a table that come out wrong with any of twenty sets of made-up secrets.
+fn wrong_lines(table: &str) -> Vec<String> {
+    let rng = &mut fastrand::Rng::with_seed(6);
+    let mut wrong_result = |line: &str| {
+        let word = ["swordfish", "marzipan", "Tangerine"][rng.usize(..3)];
+        let secrets = [
+            ("‹word›", word.to_owned()),
+            ("‹pw›", format!("{word}{}", rng.u32(1..3000))),
+            ("‹sym›", format!("K7{}!{word}#", random(rng, "@%^*+/-_aZ", 4))),
+            ("‹hex›", random(rng, HEX, 32)),
+            ("‹key›", random(rng, ALPHANUMERIC, 24)),
+        ];
+        let mut text = line.replace('¶', "\n");
+        let mut expected = text.replace("‹word› ‹word›", MASK);
+        for (mark, secret) in secrets {
+            (text, expected) = (text.replace(mark, &secret), expected.replace(mark, MASK));
+        }
+        Some(masked(&text)).filter(|result| *result != expected)
+    };
+    let lines = table.lines().filter(|line| !line.starts_with("# "));
+    lines.filter_map(|line| (0..20).find_map(|_| wrong_result(line))).collect()
+}
+
+#[test]
+fn labelled_values_are_masked_and_code_is_not() {
+    assert_eq!(wrong_lines(include_str!("data/secrets.txt")), [""; 0]);
+}
+
+#[test]
+fn a_long_value_and_a_list_of_cookies_are_masked_whole() {
+    assert_eq!(masked(&format!("TOKEN={} x", "a1".repeat(900))), format!("TOKEN={MASK} x"));
+    assert_eq!(masked("Cookie: sid=k3j4h5g6; csrf=p0o9i8\nx"), format!("Cookie: {MASK}\nx"));
+}
+
+#[test]
+fn parameters_are_masked_by_their_keys() {
+    let sent = |secret: &str, number: serde_json::Value| {
+        json!({
+            "password": secret, "db": { "clientSecret": [secret], "passwd": number },
+            "args": ["--password", secret, "--host", "db"], "env": [{ "name": "API_KEY", "value": secret }],
+            "max_tokens": 4096, "token": "while", "key": "user:1", "api_key": "${KEY}", "secret": true,
+        })
+    };
+    let mut value = sent("open sesame", 123456.into());
+    assert!(mask_json(&mut value));
+    assert_eq!(value, sent(MASK, MASK.into()));
+    assert!(!mask_json(&mut value));
+}
+
 #[test]
 fn a_url_loses_only_its_password() {
     for password in ["hunter2", "123456", "p@ss:w0rd", "ab/cd+e==", "a#b?c!", "%40x", "пароль"]
@@ -168,7 +217,10 @@ fn json_is_masked_in_keys_and_values_and_loses_no_member() {
 #[test]
 fn a_large_text_of_near_secrets_is_read_in_one_pass() {
     let (begin, end) = (armour("BEGIN", ""), armour("END", ""));
-    for piece in ["sk-", "eyJ-", "a://b:", "-", "Bearer ", "=", &begin, &end] {
+    for piece in ["sk-", "eyJ-", "a://b:", "-", "Bearer ", "=", &begin, &end]
+        .into_iter()
+        .chain(["cio-", "token=a(", "key=", "pwd=' ", "curl -u "])
+    {
         let text = piece.repeat((256 << 10) / piece.len());
         assert_eq!(masked(&text), text);
     }
@@ -177,7 +229,7 @@ fn a_large_text_of_near_secrets_is_read_in_one_pass() {
 fn jumble() -> impl Strategy<Value = String> {
     let mut pieces = tokens(&mut fastrand::Rng::with_seed(5));
     pieces.extend([armour("BEGIN", ""), armour("END", ""), ALPHANUMERIC.into(), MASK.into()]);
-    let marks = "a://|:|@|/|.|-|=|é|\n|\\n| |Bearer |?password=|pw1|Authorization: Basic ";
+    let marks = "a://|:|@|/|.|-|=|é|\n|\\n| |Bearer |?password=|pw1|Authorization: Basic |PASSWORD=|token: |\"|'|;|&|(|)|curl -u |Cookie: ";
     pieces.extend(marks.split('|').flat_map(|it| [it.to_owned(), it.to_owned()]));
     prop::collection::vec(prop::sample::select(pieces), 0..14).prop_map(|it| it.concat())
 }
@@ -189,5 +241,8 @@ proptest! {
     fn masking_twice_changes_nothing(text in jumble()) {
         let once = masked(&text);
         prop_assert_eq!(masked(&once), once);
+        let mut value = json!({ "password": text, "token": text, "key": text });
+        mask_json(&mut value);
+        prop_assert!(!mask_json(&mut value), "{}", value);
     }
 }

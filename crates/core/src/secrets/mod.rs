@@ -1,20 +1,23 @@
-//! Masks unmistakable credentials.
+//! Masks credentials, known by their shape or by their label.
 //!
 //! Each finder makes one pass and needs no set-up, since every step of every process comes here.
 
+mod command;
+mod label;
 mod labelled;
+mod literal;
 mod private_key;
+mod scan;
 mod token;
 mod url;
-
-use std::ops::Range;
+mod value;
 
 use serde_json::{Map, Value};
 
-/// What stands where a credential was.
-pub const MASK: &str = "[REDACTED]";
-
-type Spans = Vec<Range<usize>>;
+use self::label::Label;
+pub use self::scan::MASK;
+use self::scan::Spans;
+use self::value::Syntax;
 
 /// Masks the credentials in a text, and says whether there were any. Masking twice changes nothing.
 pub fn mask(text: &mut String) -> bool {
@@ -22,11 +25,21 @@ pub fn mask(text: &mut String) -> bool {
     (0..4).take_while(|_| mask_once(text)).count() > 0
 }
 
-fn mask_once(text: &mut String) -> bool {
+/// The credentials in a text. One may overlap another.
+pub fn credentials_in(text: &str) -> impl Iterator<Item = &str> {
+    find(text).into_iter().filter_map(|span| text.get(span))
+}
+
+fn find(text: &str) -> Spans {
     let mut spans = Spans::new();
-    for find in [token::find, url::find, private_key::find] {
+    for find in [token::find, labelled::find, url::find, private_key::find] {
         find(text.as_bytes(), &mut spans);
     }
+    spans
+}
+
+fn mask_once(text: &mut String) -> bool {
+    let mut spans = find(text);
     if spans.is_empty() {
         return false;
     }
@@ -46,7 +59,14 @@ fn mask_once(text: &mut String) -> bool {
 pub fn mask_json(value: &mut Value) -> bool {
     match value {
         Value::String(text) => mask(text),
-        Value::Array(items) => items.iter_mut().fold(false, |any, item| any | mask_json(item)),
+        Value::Array(items) => {
+            let (mut any, mut flag) = (false, None::<&str>);
+            for item in items {
+                any |= mask_json(item) | flag.is_some_and(|flag| mask_named(flag, item));
+                flag = item.as_str().filter(|it| it.starts_with("--") && !it.contains('='));
+            }
+            any
+        }
         Value::Object(members) => mask_members(members),
         Value::Null | Value::Bool(_) | Value::Number(_) => false,
     }
@@ -55,8 +75,12 @@ pub fn mask_json(value: &mut Value) -> bool {
 /// [`mask_json`] for an object.
 pub fn mask_members(members: &mut Map<String, Value>) -> bool {
     let (mut any, mut masked_keys) = (false, 0);
+    // As in `{"name": "DB_PASSWORD", "value": "..."}`.
+    let pair_name =
+        ["name", "key"].iter().find_map(|it| Some(members.get(*it)?.as_str()?.to_owned()));
     for (mut key, mut member) in std::mem::take(members) {
-        any |= mask_json(&mut member) | mask_member(&key, &mut member);
+        let name = pair_name.as_ref().filter(|_| key.eq_ignore_ascii_case("value")).unwrap_or(&key);
+        any |= mask_json(&mut member) | mask_named(name, &mut member);
         if mask(&mut key) {
             any = true;
             masked_keys += 1;
@@ -68,36 +92,27 @@ pub fn mask_members(members: &mut Map<String, Value>) -> bool {
     any
 }
 
-/// Masks a value that only its key shows to be a credential.
-fn mask_member(key: &str, value: &mut Value) -> bool {
-    let Value::String(text) = value else { return false };
-    let Some(label) = labelled::label_for(key) else { return false };
-    let mut line = format!("{label}{text}");
-    let was_masked = mask(&mut line);
-    if let Some(masked) = line.strip_prefix(label).filter(|_| was_masked) {
-        *text = masked.to_owned();
+/// Masks a value that only its name shows to be a credential.
+fn mask_named(name: &str, value: &mut Value) -> bool {
+    let Some(label) = Label::of(name.as_bytes()) else { return false };
+    let is_secret = match value {
+        Value::Array(items) => {
+            return items.iter_mut().fold(false, |any, it| any | mask_named(name, it));
+        }
+        Value::Number(number) => label == Label::Secret && number.to_string().len() >= 4,
+        Value::String(text) => {
+            let whole = 0..text.len();
+            if let Some(range) = labelled::after_scheme(text.as_bytes(), &whole) {
+                text.replace_range(range.start..text.ceil_char_boundary(range.end), MASK);
+                return true;
+            }
+            let first = if label == Label::Token { text.split("; ").next() } else { None };
+            value::is_secret(label, Syntax::Quoted, first.unwrap_or(text).as_bytes())
+        }
+        Value::Null | Value::Bool(_) | Value::Object(_) => false,
+    };
+    if is_secret {
+        *value = MASK.into();
     }
-    was_masked
-}
-
-/// How many bytes at the start pass a test.
-fn span(bytes: &[u8], test: impl Fn(u8) -> bool) -> usize {
-    bytes.iter().position(|&byte| !test(byte)).unwrap_or(bytes.len())
-}
-
-fn is_base64(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
-}
-
-fn ends_with_ignoring_case(bytes: &[u8], end: &str) -> bool {
-    bytes[bytes.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes())
-}
-
-/// Whether a token's body only shows where a real one would go.
-fn is_placeholder(body: &[u8]) -> bool {
-    const SIGNS: [&str; 7] =
-        ["xxxxxxxx", "your_", "your-", "_here", "-here", "placeholder", "replace"];
-    SIGNS
-        .iter()
-        .any(|sign| body.windows(sign.len()).any(|it| it.eq_ignore_ascii_case(sign.as_bytes())))
+    is_secret
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Spans, is_base64, span};
+use super::scan::{Spans, is_base64, span};
 
 const DASHES: &[u8] = b"-----";
 /// How many other words may come before the key's first line (`Proc-Type: …`), and between lines

@@ -1,11 +1,20 @@
-//! Tokens that their issuers mark with a prefix, and JWTs.
+//! Credentials known by their shape: tokens with an issuer's prefix, webhook addresses and JWTs.
 
-use super::{Spans, is_placeholder, labelled, span};
+use std::ops::Range;
+
+use super::scan::{Spans, head, is_name_byte as is_url_safe, span};
+use super::value::{is_placeholder, looks_random, parts};
 
 /// No credential here is a shorter run of token characters, and few words are as long.
 const SHORTEST: usize = 16;
 /// A body is judged by this many bytes, so that a text of nothing but prefixes takes linear time.
 const JUDGED_BYTES: usize = 64;
+
+const WEBHOOKS: [&str; 3] = [
+    "//hooks.slack.com/services/",
+    "//discord.com/api/webhooks/",
+    "//discordapp.com/api/webhooks/",
+];
 
 #[derive(Clone, Copy)]
 enum Body {
@@ -44,7 +53,9 @@ fn format_at(text: &[u8]) -> Option<(usize, Format)> {
         b'N' => marked(&["NRAK-"], Alphanumeric, 27), // New Relic
         b'P' => marked(&["PMAK-"], UrlSafe, 50),      // Postman
         b'S' => plain(&["SG."], Dotted, 60).or_else(|| marked(&["SK"], Hex, 32)), // SendGrid, Twilio
-        b'c' => plain(&["cio"], Alphanumeric, 32).filter(|_| span(text, is_url_safe) == 35),
+        b'c' => {
+            plain(&["cio"], Alphanumeric, 32).filter(|_| span(head(text, 36), is_url_safe) == 35)
+        }
         b'd' => marked(&["dop_v1_", "doo_v1_", "dor_v1_"], Hex, 60) // DigitalOcean
             .or_else(|| marked(&["dapi"], Hex, 32)) // Databricks
             .or_else(|| marked(&["dckr_pat_", "dckr_oat_"], UrlSafe, 24))
@@ -88,10 +99,6 @@ fn format_at(text: &[u8]) -> Option<(usize, Format)> {
     }
 }
 
-const fn is_url_safe(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')
-}
-
 /// Every character of every token, base64 included.
 fn is_token(byte: u8) -> bool {
     static TABLE: [bool; 256] = {
@@ -115,11 +122,28 @@ pub fn find(text: &[u8], spans: &mut Spans) {
             continue;
         }
         let end = start + span(&text[start..], is_token);
-        spans.extend(labelled::secret_in(text, start..end));
+        spans.extend(webhook_or_bot_token(&text[..end], start));
         find_prefixed(&text[..end], start, spans);
         find_jwts(&text[..end], start, spans);
         start = end;
     }
+}
+
+/// The secret in the run of token characters that goes from `start` to the end of `text`.
+fn webhook_or_bot_token(text: &[u8], start: usize) -> Option<Range<usize>> {
+    let run = &text[start..];
+    let (skipped, secret) = match WEBHOOKS.iter().find(|it| run.starts_with(it.as_bytes())) {
+        Some(address) => (address.len(), run.rsplit(|&byte| byte == b'/').next()?),
+        // A Telegram bot's token follows its number and a colon.
+        None => {
+            let number = text[..start].strip_suffix(b":")?.iter().rev().take(11);
+            let digits = number.take_while(|it| it.is_ascii_digit()).count();
+            let is_token = (8..=10).contains(&digits) && run.starts_with(b"AA") && run.len() >= 34;
+            is_token.then_some((0, run))?
+        }
+    };
+    let end = text.iter().rposition(|&byte| byte != b'.')? + 1;
+    (secret.len() >= 20 && !is_placeholder(secret)).then_some(start + skipped..end)
 }
 
 /// A token follows punctuation, or an escape such as `\n` or `%3D`.
@@ -147,13 +171,13 @@ fn token_length(text: &[u8]) -> Option<usize> {
         Body::UrlSafe => is_url_safe(byte),
         Body::Dotted => is_url_safe(byte) || byte == b'.',
     };
-    let head = &rest[..span(&rest[..rest.len().min(JUDGED_BYTES)], is_body)];
+    let head = &rest[..span(head(rest, JUDGED_BYTES), is_body)];
     let fits = match format.body {
         Body::Capitals => head.len() == format.least && !head.iter().any(u8::is_ascii_lowercase),
         _ => head.len() >= format.least,
     };
     // Words joined by hyphens make a name, whatever they begin with.
-    let is_name = || head.split(|byte| !byte.is_ascii_alphanumeric()).all(is_word_or_number);
+    let is_name = || parts(head).all(is_word_or_number);
     if !fits || is_name() || format.is_plain && !looks_random(head) || is_placeholder(head) {
         return None;
     }
@@ -164,21 +188,6 @@ fn token_length(text: &[u8]) -> Option<usize> {
 fn is_word_or_number(part: &[u8]) -> bool {
     part.len() < 16 && part.iter().all(u8::is_ascii_lowercase)
         || part.len() < 5 && part.iter().all(u8::is_ascii_digit)
-}
-
-/// Whether letters and digits, or both cases, are mixed more finely than in any name.
-pub fn looks_random(body: &[u8]) -> bool {
-    let is_switch = |pair: &&[u8]| {
-        pair.iter().all(u8::is_ascii_alphanumeric)
-            && (pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
-                || pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-    };
-    let switches = body.windows(2).filter(is_switch).count();
-    let longest = body.split(|byte| !byte.is_ascii_alphanumeric()).map(<[u8]>::len).max();
-    let has_digit = body.iter().any(u8::is_ascii_digit);
-    longest >= Some(32)
-        || has_digit && (switches >= 3 || switches >= 1 && longest >= Some(20))
-        || switches * 5 > body.len()
 }
 
 /// Three parts with dots between, of which the first two are JSON objects in base64.
