@@ -112,6 +112,7 @@ fn call(id: Value, tool: &str, arguments: Value) {
         "junk" => {
             println!("<html>502 Bad Gateway</html>");
             if !said.is_empty() {
+                print!("building...");
                 answer(&id, text(&said));
             }
         }

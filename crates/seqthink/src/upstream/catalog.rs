@@ -17,9 +17,9 @@ use super::server::{Check, Server};
 
 /// The tool that seqthink answers itself.
 pub const LIST_TOOLS: &str = "list_tools";
-/// How long after its start a server can hold up a name that another already has.
-const PATIENCE: Duration = Duration::from_secs(5);
-const SUGGESTIONS: usize = 5;
+/// How long a server that is still starting is waited for, once another has answered.
+const SLOW_SERVER_WAIT: Duration = Duration::from_secs(5);
+const MAX_SUGGESTIONS: usize = 5;
 
 pub struct Catalog {
     pub servers: Vec<Arc<Server>>,
@@ -60,7 +60,7 @@ impl Catalog {
         for server in candidates.iter().filter(|server| server.tools().is_none()) {
             let first = || (server.open(Check::None), Instant::now());
             let (opening, since) = server.last_opening().unwrap_or_else(first);
-            let _ = timeout_at(half_the_time.min(since + PATIENCE), opening).await;
+            let _ = timeout_at(half_the_time.min(since + SLOW_SERVER_WAIT), opening).await;
         }
         match <[Found; 1]>::try_from(holders().collect::<Vec<_>>()) {
             Ok([found]) => Ok(found),
@@ -73,13 +73,13 @@ impl Catalog {
     }
 
     async fn unknown(&self, name: &str, asked: &[&Arc<Server>], deadline: Instant) -> Failure {
-        let troubles: Vec<_> = asked.iter().filter_map(|server| trouble(server)).collect();
-        if !troubles.is_empty() && troubles.len() == asked.len() {
-            return Failure::Undelivered(troubles.join(" "));
+        let failures: Vec<_> = asked.iter().filter_map(|server| start_failure(server)).collect();
+        if !failures.is_empty() && failures.len() == asked.len() {
+            return Failure::Undelivered(failures.join(" "));
         }
         let unlisted = self.servers.iter().filter(|server| server.last_opening().is_none());
         let lists = join_all(unlisted.map(|server| server.open(Check::None)));
-        let _ = timeout_at(deadline.min(Instant::now() + PATIENCE), lists).await;
+        let _ = timeout_at(deadline.min(Instant::now() + SLOW_SERVER_WAIT), lists).await;
         let mut names: Vec<_> = self.named_tools().into_iter().map(|(name, _)| name).collect();
         names.extend(self.mocks.names().map(str::to_owned));
         let mut message = format!("There is no tool {name:?}.");
@@ -87,10 +87,10 @@ impl Catalog {
             message += &format!(" The closest names are {}.", closest(name, names).join(", "));
         }
         message += &format!(" Call {LIST_TOOLS} to see them all.");
-        if troubles.is_empty() {
+        if failures.is_empty() {
             Failure::Unknown(message)
         } else {
-            Failure::Undelivered(format!("{message} {}", troubles.join(" ")))
+            Failure::Undelivered(format!("{message} {}", failures.join(" ")))
         }
     }
 
@@ -101,7 +101,7 @@ impl Catalog {
         let mut deadline = deadline;
         while let Ok(Some(opened)) = timeout_at(deadline, lists.next()).await {
             if opened.is_ok() {
-                deadline = deadline.min(Instant::now() + PATIENCE);
+                deadline = deadline.min(Instant::now() + SLOW_SERVER_WAIT);
             }
         }
         let tools = self.named_tools();
@@ -116,12 +116,12 @@ impl Catalog {
                 mentions(name) || tool.description.as_deref().is_some_and(mentions)
             })
             .collect();
-        let troubles = self.servers.iter().filter_map(|server| trouble(server));
+        let failures = self.servers.iter().filter_map(|server| start_failure(server));
         let mocks = self.mocks.names().filter(|it| mentions(it)).map(|it| format!("{it} (mocked)"));
         let bare = self.servers.iter().filter(|it| it.tools().is_some_and(|all| all.is_empty()));
         let bare =
             bare.map(|it| format!("Server {:?} has no tool that its entry allows.", it.name()));
-        let opening: Vec<_> = troubles.chain(bare).chain(mocks).collect();
+        let opening: Vec<_> = failures.chain(bare).chain(mocks).collect();
         let forms: [fn(&str, &Tool) -> String; 3] = [summary, signature, |name, _| name.to_owned()];
         let mut listing = String::new();
         for form in forms {
@@ -157,7 +157,7 @@ fn lookup<'a>(server: &'a Arc<Server>, name: &str) -> Option<Found<'a>> {
     Some(Found { server, tool: name.to_owned(), is_repeatable })
 }
 
-fn trouble(server: &Server) -> Option<String> {
+fn start_failure(server: &Server) -> Option<String> {
     let (opening, _) = server.last_opening()?;
     let fault = match opening.peek() {
         Some(opened) => opened.as_ref().err()?,
@@ -174,7 +174,7 @@ fn closest(wanted: &str, mut names: Vec<String>) -> Vec<String> {
         let likeness = strsim::sorensen_dice(&wanted, &name) + strsim::jaro_winkler(&wanted, &name);
         std::cmp::Reverse((likeness * 1e6) as u64)
     });
-    names.truncate(SUGGESTIONS);
+    names.truncate(MAX_SUGGESTIONS);
     names
 }
 

@@ -1,12 +1,15 @@
 //! Reads the file of servers, in the shapes that agent hosts write it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use jsonc_parser::ast;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::credentials::Credentials;
+use super::filter::{self, ToolFilter};
 use super::variables::Variables;
 use crate::system;
 
@@ -27,25 +30,6 @@ pub struct Program {
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
     pub cwd: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ToolFilter {
-    #[serde(alias = "includeTools", alias = "enabledTools", alias = "tools", alias = "allow")]
-    #[serde(alias = "allowed_tools", alias = "enabled_tools", alias = "allowTools")]
-    allowed_tools: Option<Vec<String>>,
-    #[serde(default, alias = "disabledTools", alias = "disabled_tools")]
-    exclude_tools: Vec<String>,
-}
-
-impl ToolFilter {
-    pub fn allows(&self, tool: &str) -> bool {
-        // A slip of case or a stray space must not let an excluded tool through.
-        let is_it = |name: &String| name.trim().eq_ignore_ascii_case(tool) || name == "*";
-        let has_it = |names: &Vec<String>| names.iter().any(is_it);
-        self.allowed_tools.as_ref().is_none_or(has_it) && !has_it(&self.exclude_tools)
-    }
 }
 
 #[derive(Default, Deserialize)]
@@ -69,31 +53,55 @@ struct Entry {
 pub fn read_object(path: &Path) -> Result<Map<String, Value>> {
     let text = system::read_text(path)?;
     let text = text.with_context(|| format!("there is no file {}", path.display()))?;
-    match jsonc_parser::parse_to_serde_value(&text, &Default::default()) {
-        Ok(Value::Object(object)) => Ok(object),
-        Ok(_) => bail!("{} must hold a JSON object", path.display()),
-        Err(cause) => bail!("{} is not valid JSON: {cause}", path.display()),
+    let parsed = jsonc_parser::parse_to_ast(&text, &Default::default(), &Default::default())
+        .map_err(|cause| anyhow!("{} is not valid JSON: {cause}", path.display()))?;
+    if let Some(key) = parsed.value.as_ref().and_then(repeated_key) {
+        bail!("{} has {key:?} twice in one object; keep one", path.display());
     }
+    match parsed.value.map(Value::from) {
+        Some(Value::Object(object)) => Ok(object),
+        _ => bail!("{} must hold a JSON object", path.display()),
+    }
+}
+
+/// The last of two equal keys would win in silence, and the first may be a list of exclusions.
+fn repeated_key<'a>(value: &'a ast::Value) -> Option<&'a str> {
+    let mut seen = HashSet::new();
+    value.as_object()?.properties.iter().find_map(|member| {
+        let key = member.name.as_str();
+        let is_repeated = !seen.insert(key) && member.value.as_string_lit().is_none();
+        if is_repeated { Some(key) } else { repeated_key(&member.value) }
+    })
 }
 
 /// The servers that are switched on. `workspace` is what `${workspaceFolder}` stands for.
-pub fn read(path: &Path, workspace: &Path) -> Result<Vec<ServerConfig>> {
-    let file = Value::Object(read_object(path)?);
+pub fn read(path: &Path, workspace: &Path) -> Result<(Vec<ServerConfig>, Credentials)> {
+    let mut file = Value::Object(read_object(path)?);
     let listed = (["/mcpServers", "/servers", "/mcp/servers"].into_iter())
-        .find_map(|pointer| file.pointer(pointer)?.as_object())
+        .find_map(|pointer| file.pointer_mut(pointer)?.as_object_mut().map(std::mem::take))
         .with_context(|| {
             format!("{} has no \"mcpServers\" or \"servers\" object", path.display())
         })?;
-    let mut servers = Vec::new();
-    for (name, entry) in listed {
-        let server = server(name, entry, &Variables { workspace });
-        servers.extend(server.with_context(|| format!("server {name:?} in {}", path.display()))?);
+    if let Some(key) = filter::find_exclusion(&file, 2) {
+        bail!(
+            "{key:?} in {} is not read outside a server's entry; name tools under a server's \
+             \"excludeTools\", or give it \"disabled\": true",
+            path.display()
+        );
     }
-    Ok(servers)
+    let (mut servers, mut credentials) = (Vec::new(), Credentials::default());
+    let variables = &Variables { workspace };
+    for (name, entry) in &listed {
+        let server = server(name, entry, variables);
+        servers.extend(server.with_context(|| format!("server {name:?} in {}", path.display()))?);
+        credentials.add(entry, variables);
+    }
+    Ok((servers, credentials))
 }
 
 fn server(name: &str, written: &Value, variables: &Variables) -> Result<Option<ServerConfig>> {
-    let entry: Entry = typed(written)?;
+    let members = written.as_object().context("it must be an object")?;
+    let entry = Entry::read(members)?;
     let program = entry.command.as_deref().map(Path::new).and_then(Path::file_stem);
     if entry.disabled || entry.enabled == Some(false) || program.is_some_and(|it| it == "seqthink")
     {
@@ -102,26 +110,25 @@ fn server(name: &str, written: &Value, variables: &Variables) -> Result<Option<S
     if entry.command.is_none() && entry.url.is_none() {
         bail!("it needs a \"command\" or a \"url\"");
     }
-    let endpoint = entry.endpoint(variables);
-    Ok(Some(ServerConfig { name: name.to_owned(), endpoint, filter: typed(written)? }))
-}
-
-/// serde quotes a string that is out of place, and that may be a key.
-fn typed<T: serde::de::DeserializeOwned>(written: &Value) -> Result<T> {
-    let members = written.as_object().context("it must be an object")?;
-    T::deserialize(written).map_err(|cause| {
-        let is_at_fault = |(key, value): &(&String, &Value)| {
-            T::deserialize(&Value::from_iter([(key.as_str(), (*value).clone())])).is_err()
-        };
-        let cause = cause.to_string();
-        match (members.iter().find(is_at_fault), cause.rsplit_once("expected ")) {
-            (Some((key, _)), Some((_, expected))) => anyhow!("{key:?} must be {expected}"),
-            _ => anyhow!(cause),
-        }
-    })
+    let (endpoint, filter) = (entry.endpoint(variables), ToolFilter::read(name, members)?);
+    Ok(Some(ServerConfig { name: name.to_owned(), endpoint, filter }))
 }
 
 impl Entry {
+    /// Errors name the key, because serde's own quote the value, which may be a credential.
+    fn read(members: &Map<String, Value>) -> Result<Self> {
+        Self::deserialize(members).map_err(|cause| {
+            let is_at_fault = |(key, value): &(&String, &Value)| {
+                Self::deserialize(&Value::from_iter([(key.as_str(), (*value).clone())])).is_err()
+            };
+            let cause = cause.to_string();
+            match (members.iter().find(is_at_fault), cause.rsplit_once("expected ")) {
+                (Some((key, _)), Some((_, expected))) => anyhow!("{key:?} must be {expected}"),
+                _ => anyhow!(cause),
+            }
+        })
+    }
+
     fn endpoint(self, variables: &Variables) -> Result<Endpoint, String> {
         let text = |value: &Value| match value {
             Value::String(text) => variables.expand(text),
@@ -149,24 +156,5 @@ impl Entry {
             env: table(self.env)?,
             cwd: self.cwd.map(|cwd| variables.expand(&cwd)).transpose()?.map(PathBuf::from),
         }))
-    }
-}
-
-impl Endpoint {
-    /// The credentials that the file gives this server. Whatever their shape, none is ever stored.
-    pub fn credentials(&self) -> Vec<String> {
-        const SIGNS: [&str; 6] = ["key", "token", "secret", "password", "authorization", "cookie"];
-        const SHORTEST: usize = 8;
-        let named: Vec<(String, String)> = match self {
-            Self::Program(program) => program.env.clone().into_iter().collect(),
-            Self::Http { url, headers } => {
-                headers.clone().into_iter().chain(url.query_pairs().into_owned()).collect()
-            }
-        };
-        let is_secret = |name: &str| SIGNS.iter().any(|sign| name.to_lowercase().ends_with(sign));
-        (named.into_iter().filter(|(name, _)| is_secret(name)))
-            .map(|(_, value)| value.trim_start_matches("Bearer ").to_owned())
-            .filter(|value| value.len() >= SHORTEST)
-            .collect()
     }
 }

@@ -17,28 +17,23 @@ use rmcp::transport::streamable_http_client::{
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use rmcp::{ClientHandler, RoleClient, ServiceError};
 use serde_json::{Map, Value};
-use tokio::sync::watch;
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::DropGuard;
 
 use super::config::Endpoint;
+use super::lifetime::Lifetime;
+use super::options::MAX_MESSAGE_BYTES;
 use super::output::{self, Failure};
+use super::pipe::Pipe;
 use super::process::Process;
-use super::{MESSAGE_BYTES, web};
+use super::web;
 
-const LIST_PAGES: usize = 1_000;
-
-/// Tells a connection's parts when to end. Shutting down waits until every copy is dropped.
-#[derive(Clone)]
-pub struct Lifetime {
-    pub over: CancellationToken,
-    pub _presence: watch::Receiver<()>,
-}
+const MAX_LIST_PAGES: usize = 1_000;
 
 pub struct Connection {
     client: RunningService<RoleClient, Listener>,
     pub process: Option<Arc<Process>>,
     /// Cleared when the transport fails.
-    is_linked: AtomicBool,
+    is_connected: AtomicBool,
     _end: DropGuard,
 }
 
@@ -66,10 +61,12 @@ impl Connection {
             preferred_versions: vec![ProtocolVersion::LATEST],
             legacy_version: None,
         };
-        let connection = match Self::greet(endpoint, lifetime, either_era).await? {
+        let connection = match Self::handshake(endpoint, lifetime, either_era).await? {
             Ok(connection) => connection,
             // Some older servers exit over a first request that they do not know.
-            Err(_) => Self::greet(endpoint, lifetime, ClientLifecycleMode::Initialize).await??,
+            Err(_) => {
+                Self::handshake(endpoint, lifetime, ClientLifecycleMode::Initialize).await??
+            }
         };
         let info = connection.client.peer_info();
         if info.is_some_and(|it| it.server_info.as_ref().is_some_and(|it| it.name == "seqthink")) {
@@ -80,31 +77,36 @@ impl Connection {
     }
 
     /// The outer error is a failure to start, and the inner one a failed handshake.
-    async fn greet(
+    async fn handshake(
         endpoint: &Endpoint,
         lifetime: &Lifetime,
         era: ClientLifecycleMode,
     ) -> Result<Result<Self, String>, String> {
-        let lifetime = Lifetime { over: lifetime.over.child_token(), ..lifetime.clone() };
-        let (over, end) = (lifetime.over.child_token(), lifetime.over.clone().drop_guard());
+        let lifetime = Lifetime { shutdown: lifetime.shutdown.child_token(), ..lifetime.clone() };
+        let (shutdown, end) =
+            (lifetime.shutdown.child_token(), lifetime.shutdown.clone().drop_guard());
         let listener = Listener { has_new_tools: false.into(), _lifetime: lifetime.clone() };
         let (process, client) = match endpoint {
             Endpoint::Program(program) => {
-                let (process, pipe) = Process::start(program, lifetime)?;
-                (Some(process), serve_client_with_lifecycle_and_ct(listener, pipe, era, over).await)
+                let (process, input, output) = Process::start(program, lifetime)?;
+                let pipe = Pipe::new(input, output, process.clone());
+                (
+                    Some(process),
+                    serve_client_with_lifecycle_and_ct(listener, pipe, era, shutdown).await,
+                )
             }
             Endpoint::Http { url, headers } => {
                 let http = http_transport(url, headers)?;
-                (None, serve_client_with_lifecycle_and_ct(listener, http, era, over).await)
+                (None, serve_client_with_lifecycle_and_ct(listener, http, era, shutdown).await)
             }
         };
         use ClientInitializeError::{ConnectionClosed, TransportError};
         Ok(match (client, process) {
             (Ok(client), process) => {
-                Ok(Self { client, process, is_linked: true.into(), _end: end })
+                Ok(Self { client, process, is_connected: true.into(), _end: end })
             }
             (Err(ConnectionClosed(_) | TransportError { .. }), Some(process)) => {
-                Err(process.post_mortem().await)
+                Err(process.exit_report().await)
             }
             (Err(TransportError { error, .. }), None) => Err(http_fault(&error).0),
             (Err(other), _) => {
@@ -114,9 +116,9 @@ impl Connection {
     }
 
     pub fn is_usable(&self) -> bool {
-        self.is_linked.load(Ordering::Relaxed)
+        self.is_connected.load(Ordering::Relaxed)
             && !self.client.is_transport_closed()
-            && self.process.as_ref().is_none_or(|process| process.is_sound())
+            && self.process.as_ref().is_none_or(|process| process.is_running())
     }
 
     pub fn has_new_tools(&self) -> bool {
@@ -125,7 +127,7 @@ impl Connection {
 
     pub async fn tools(&self) -> Result<Vec<Tool>, String> {
         self.client.service().has_new_tools.store(false, Ordering::Relaxed);
-        match self.client.list_all_tools_with_max_pages(LIST_PAGES).await {
+        match self.client.list_all_tools_with_max_pages(MAX_LIST_PAGES).await {
             Ok(list) => Ok(list.items),
             Err(ServiceError::McpError(error)) => {
                 Err(format!("would not list its tools: {}", error.message))
@@ -161,11 +163,11 @@ impl Connection {
     async fn explain(&self, error: ServiceError) -> (String, bool) {
         use ServiceError::{TransportClosed, TransportSend};
         if matches!(error, TransportClosed | TransportSend(_)) {
-            self.is_linked.store(false, Ordering::Relaxed);
+            self.is_connected.store(false, Ordering::Relaxed);
         }
         match (error, &self.process) {
-            (TransportClosed, Some(process)) => (process.post_mortem().await, true),
-            (TransportSend(_), Some(process)) => (process.post_mortem().await, false),
+            (TransportClosed, Some(process)) => (process.exit_report().await, true),
+            (TransportSend(_), Some(process)) => (process.exit_report().await, false),
             (TransportClosed, None) => ("closed its connection".into(), true),
             (TransportSend(error), None) => http_fault(&error),
             (other, _) => (format!("gave no valid answer: {}", web::root_cause(&other)), true),
@@ -195,8 +197,8 @@ fn http_transport(
         .custom_headers(headers)
         // The slots already bound this, and they know the priorities.
         .max_concurrent_requests(1_024)
-        .max_json_response_size(MESSAGE_BYTES)
-        .max_sse_event_size(MESSAGE_BYTES);
+        .max_json_response_size(MAX_MESSAGE_BYTES)
+        .max_sse_event_size(MAX_MESSAGE_BYTES);
     Ok(StreamableHttpClientTransport::with_client(client, config))
 }
 

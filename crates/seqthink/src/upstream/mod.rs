@@ -6,7 +6,10 @@
 mod catalog;
 mod config;
 mod connection;
+mod credentials;
+mod filter;
 mod group;
+mod lifetime;
 mod mocks;
 mod options;
 mod output;
@@ -24,15 +27,16 @@ use std::time::{Duration, Instant};
 
 use seqthink_core::answer::{Answer, NoticeKind, StepAnswer};
 use seqthink_core::call::{Call, ToolRequest};
-use seqthink_core::dialect::{self, Dialect, ToolSpec};
+use seqthink_core::dialect::{self, Dialect, Parsed, Tool, ToolSpec};
 use seqthink_core::model::{Outcome, Phase};
-use seqthink_core::{Request, Result, text};
-use serde_json::{Value, json};
+use seqthink_core::{Request, Result, secrets, text};
+use serde_json::{Map, Value, json};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use self::catalog::{Catalog, LIST_TOOLS};
-use self::connection::Lifetime;
+use self::credentials::Credentials;
+use self::lifetime::Lifetime;
 use self::mocks::Mocks;
 use self::options::Limits;
 pub use self::options::Options;
@@ -43,17 +47,16 @@ use self::server::Server;
 use crate::service::Service;
 use crate::settings::Settings;
 
-/// Bytes in one message from a server.
-const MESSAGE_BYTES: usize = 32 << 20;
 const SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
 
 pub struct Upstream {
     catalog: Catalog,
     limits: Limits,
-    credentials: Vec<String>,
+    credentials: Credentials,
     running: Running,
-    over: CancellationToken,
-    presence: watch::Sender<()>,
+    shutdown: CancellationToken,
+    /// Closed once every [`Lifetime`] is dropped.
+    tasks: watch::Sender<()>,
 }
 
 impl Upstream {
@@ -63,16 +66,21 @@ impl Upstream {
             return Ok(None);
         }
         let configs = file.map(|file| config::read(&file, settings.folder().root()));
-        let configs = configs.transpose()?.unwrap_or_default();
+        let (configs, credentials) = configs.transpose()?.unwrap_or_default();
         let mocks = mocks.map(|file| Mocks::read(&file)).transpose()?.unwrap_or_default();
-        let endpoints = configs.iter().filter_map(|server| server.endpoint.as_ref().ok());
-        let credentials = endpoints.flat_map(|endpoint| endpoint.credentials()).collect();
-        let (limits, over, presence) =
+        let (limits, shutdown, tasks) =
             (options.limits()?, CancellationToken::new(), watch::Sender::new(()));
-        let lifetime = Lifetime { over: over.clone(), _presence: presence.subscribe() };
+        let lifetime = Lifetime { shutdown: shutdown.clone(), _task: tasks.subscribe() };
         let server = |config| Arc::new(Server::new(config, limits, lifetime.clone()));
         let catalog = Catalog { servers: configs.into_iter().map(server).collect(), mocks };
-        Ok(Some(Self { catalog, limits, credentials, running: Running::default(), over, presence }))
+        Ok(Some(Self {
+            catalog,
+            limits,
+            credentials,
+            running: Running::default(),
+            shutdown,
+            tasks,
+        }))
     }
 
     /// Names the servers and not their tools, which would bloat the list and delay the launch.
@@ -87,6 +95,28 @@ impl Upstream {
              one tool's full schema.",
             if sources.is_empty() { "no server" } else { &sources },
         );
+    }
+
+    /// [`dialect::parse`], with the file's credentials masked in all but the request for the tool.
+    #[allow(dead_code)]
+    pub fn parse(&self, tool: Tool, arguments: Map<String, Value>) -> Result<Parsed> {
+        let mut masked = arguments.clone();
+        let was_masked = masked.values_mut().fold(false, |any, it| any | self.credentials.mask(it));
+        let mut parsed = dialect::parse(tool, masked)?;
+        match &mut parsed.call {
+            Call::Step(step) => step.was_redacted |= was_masked,
+            Call::Conclude(conclusion) => conclusion.was_redacted |= was_masked,
+            _ => {}
+        }
+        if was_masked && parsed.tool_request.is_some() {
+            parsed.tool_request = dialect::parse(tool, arguments)?.tool_request;
+        }
+        Ok(parsed)
+    }
+
+    /// Masks the file's credentials and those that core recognises, and says if there were any.
+    fn mask(&self, value: &mut Value) -> bool {
+        self.credentials.mask(value) | secrets::mask_json(value)
     }
 
     /// Queues the step before its first `await`, which keeps pipelined calls in order.
@@ -164,11 +194,11 @@ impl Upstream {
         let mut whole = result.map_or_else(|failure| failure.to_string().into(), Value::Array);
         if !is_from_the_tool {
             // A dying server may print its settings, which the model never asked for.
-            output::mask(&mut whole, &self.credentials);
+            self.mask(&mut whole);
         }
         let shown = sized(&whole);
         // Masking comes before the cut, which could leave a credential too short to recognise.
-        let masked = output::mask(&mut whole, &self.credentials).then(|| sized(&whole));
+        let masked = self.mask(&mut whole).then(|| sized(&whole));
         if masked.as_ref().is_some_and(|masked| *masked != shown) {
             let advice = "A credential in the tool's result was masked before it was saved.";
             notify(reply, NoticeKind::Redacted, advice);
@@ -187,9 +217,9 @@ impl Upstream {
 
     /// Closes each server's input, then asks it to end, then ends it.
     pub async fn shut_down(&self) {
-        self.over.cancel();
+        self.shutdown.cancel();
         self.catalog.servers.iter().for_each(|server| server.shut_down());
-        let _ = tokio::time::timeout(SHUTDOWN_WAIT, self.presence.closed()).await;
+        let _ = tokio::time::timeout(SHUTDOWN_WAIT, self.tasks.closed()).await;
     }
 }
 

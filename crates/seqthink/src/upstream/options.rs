@@ -9,6 +9,9 @@ use seqthink_core::limits::{STEPS_PER_CHAIN, TEXT_BYTES};
 
 use crate::settings::{given, path_from};
 
+/// The most bytes in one message from a server.
+pub const MAX_MESSAGE_BYTES: usize = 32 << 20;
+
 /// Kept as text, so that a host's empty variable or placeholder means "not set".
 #[derive(Debug, Default, clap::Args)]
 #[command(next_help_heading = "Running tools")]

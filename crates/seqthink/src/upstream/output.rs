@@ -1,8 +1,8 @@
-//! What a tool call gave, cut to size for the reply and masked for the store.
+//! What a tool call gave, cut to size for the reply and the store.
 
 use rmcp::model::CallToolResult;
 use seqthink_core::model::Outcome;
-use seqthink_core::{limits, secrets, text};
+use seqthink_core::{limits, text};
 use serde_json::{Value, json};
 
 /// Room for the wrapping of a block that is cut, and for the mark after it.
@@ -110,27 +110,6 @@ fn size_within(block: &Value, room: usize) -> Option<usize> {
     }
     let mut left = Room(room.checked_sub(",".len())?);
     serde_json::to_writer(&mut left, block).ok().map(|()| room - left.0)
-}
-
-/// Masks `known` credentials and those that core recognises, and says whether there were any.
-pub fn mask(value: &mut Value, known: &[String]) -> bool {
-    mask_known(value, known) | secrets::mask_json(value)
-}
-
-fn mask_known(value: &mut Value, known: &[String]) -> bool {
-    let each = |any, value| any | mask_known(value, known);
-    match value {
-        Value::String(text) => known.iter().fold(false, |any, secret| {
-            let is_there = text.contains(secret);
-            if is_there {
-                *text = text.replace(secret, secrets::MASK);
-            }
-            any | is_there
-        }),
-        Value::Array(items) => items.iter_mut().fold(false, each),
-        Value::Object(members) => members.values_mut().fold(false, each),
-        Value::Null | Value::Bool(_) | Value::Number(_) => false,
-    }
 }
 
 #[cfg(test)]

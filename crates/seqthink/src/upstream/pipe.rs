@@ -1,8 +1,7 @@
-//! The transport to a child process. rmcp's own would read junk or a flood until the time is up.
+//! The transport to a child process. rmcp's own would read a flood until the time is up.
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use rmcp::RoleClient;
 use rmcp::model::{
@@ -10,33 +9,27 @@ use rmcp::model::{
     ServerJsonRpcMessage, ServerResult,
 };
 use rmcp::transport::Transport;
-use seqthink_core::{secrets, text};
+use seqthink_core::{dialect, text};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::Mutex;
-use tokio::time::{Instant, timeout_at};
 
-use super::MESSAGE_BYTES;
+use super::options::MAX_MESSAGE_BYTES;
 use super::process::Process;
-use crate::mcp::wire;
 
-/// Many servers print a banner or a log line by mistake. That is forgiven if the answer follows.
-const JUNK_GRACE: Duration = Duration::from_secs(2);
-/// Lines since the last request or answer.
-const FLOOD_LINES: usize = 100_000;
+/// The most lines since the last request or answer.
+const MAX_UNASKED_LINES: usize = 100_000;
 
 pub struct Pipe {
     input: Arc<Mutex<Option<ChildStdin>>>,
     output: BufReader<ChildStdout>,
-    /// As far as it has been read.
+    /// The part of the next line that has been read.
     line: Vec<u8>,
     process: Arc<Process>,
     /// The tool calls that have no answer yet.
     calls: Vec<RequestId>,
-    /// The first junk since a call was sent, and when its grace ends.
-    junk: Option<(String, Instant)>,
     /// Lines and bytes since the last request or answer.
     unasked: (usize, usize),
 }
@@ -49,7 +42,6 @@ impl Pipe {
             line: Vec::new(),
             process,
             calls: Vec::new(),
-            junk: None,
             unasked: (0, 0),
         }
     }
@@ -57,37 +49,35 @@ impl Pipe {
     async fn next_message(&mut self) -> Result<Option<ServerJsonRpcMessage>, String> {
         loop {
             tokio::task::consume_budget().await;
-            let room = (MESSAGE_BYTES + 1).saturating_sub(self.line.len());
+            let room = (MAX_MESSAGE_BYTES + 1).saturating_sub(self.line.len());
             let mut output = (&mut self.output).take(room as u64);
-            let reading = output.read_until(b'\n', &mut self.line);
-            let read = match &self.junk {
-                None => reading.await,
-                Some((junk, deadline)) => timeout_at(*deadline, reading)
-                    .await
-                    .map_err(|_| format!("printed {junk:?}, which is junk and no MCP message"))?,
-            };
+            let read = output.read_until(b'\n', &mut self.line).await;
             let line = std::mem::take(&mut self.line);
             if read.is_err() || line.is_empty() {
                 return Ok(None);
             }
-            if line.len() > MESSAGE_BYTES {
-                let megabytes = MESSAGE_BYTES >> 20;
+            if line.len() > MAX_MESSAGE_BYTES {
+                let megabytes = MAX_MESSAGE_BYTES >> 20;
                 return Err(format!("flooded its output with a line over {megabytes} MiB"));
             }
             self.unasked = (self.unasked.0 + 1, self.unasked.1 + line.len());
-            if let Some(message) = self.read(&line) {
+            if let Some(message) = self.read(line) {
                 return Ok(Some(message));
             }
-            if self.unasked.0 > FLOOD_LINES || self.unasked.1 > MESSAGE_BYTES {
+            if self.unasked.0 > MAX_UNASKED_LINES || self.unasked.1 > MAX_MESSAGE_BYTES {
                 return Err("flooded its output with lines that answer nothing".into());
             }
         }
     }
 
-    /// `None` for junk, and for the notifications that nobody here listens to.
-    fn read(&mut self, line: &[u8]) -> Option<ServerJsonRpcMessage> {
+    /// `None` for a stray line, and for the notifications that nobody here listens to.
+    fn read(&mut self, line: Vec<u8>) -> Option<ServerJsonRpcMessage> {
         let is_object = line.trim_ascii_end().ends_with(b"}");
-        let message = is_object.then(|| wire::parse(line).ok()).flatten().unwrap_or_default();
+        let parse = |start: usize| is_object.then(|| dialect::read_json(&line[start..]).ok())?;
+        // Progress text with no line break, such as `building...`, runs into the result after it.
+        let after_text =
+            || parse(memchr::memchr(b'{', &line)?).filter(|it| it["result"].is_object());
+        let message = parse(0).or_else(after_text).unwrap_or_default();
         let method = message["method"].as_str();
         if message.get("id").is_none() && method.is_some_and(|it| !it.ends_with("/list_changed")) {
             return None;
@@ -96,15 +86,8 @@ impl Pipe {
         match &read {
             Some(JsonRpcMessage::Response(response)) => self.settle(Some(&response.id)),
             Some(JsonRpcMessage::Error(error)) => self.settle(error.id.as_ref()),
-            Some(JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_)) => {}
-            None if self.junk.is_some()
-                || self.calls.is_empty()
-                || line.trim_ascii().is_empty() => {}
-            None => {
-                let mut junk = String::from_utf8_lossy(line).into_owned();
-                secrets::mask(&mut junk);
-                self.junk = Some((text::line(&junk, 200), Instant::now() + JUNK_GRACE));
-            }
+            None if !line.trim_ascii().is_empty() => self.process.set_stray_line(Some(line)),
+            Some(JsonRpcMessage::Request(_) | JsonRpcMessage::Notification(_)) | None => {}
         }
         read
     }
@@ -119,7 +102,8 @@ impl Pipe {
 
     fn settle(&mut self, id: Option<&RequestId>) {
         self.calls.retain(|call| Some(call) != id);
-        (self.junk, self.unasked) = (None, (0, 0));
+        self.unasked = (0, 0);
+        self.process.set_stray_line(None);
     }
 }
 
@@ -155,7 +139,7 @@ impl Transport<RoleClient> for Pipe {
     }
 
     async fn receive(&mut self) -> Option<ServerJsonRpcMessage> {
-        self.next_message().await.map_err(|fault| self.process.condemn(fault)).ok()?
+        self.next_message().await.map_err(|fault| self.process.kill(fault)).ok()?
     }
 
     async fn close(&mut self) -> io::Result<()> {

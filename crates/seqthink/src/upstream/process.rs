@@ -1,4 +1,4 @@
-//! A server that runs as a child process, from its start to the account of how it ended.
+//! A server that runs as a child process, from its start to the report of how it ended.
 
 use std::process::Stdio;
 use std::sync::{Arc, Mutex, OnceLock};
@@ -7,18 +7,17 @@ use std::time::Duration;
 use process_wrap::tokio::ChildWrapper;
 use seqthink_core::{secrets, text};
 use tokio::io::AsyncReadExt;
-use tokio::process::{ChildStderr, Command};
+use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::config::Program;
-use super::connection::Lifetime;
 use super::group::Group;
-use super::pipe::Pipe;
+use super::lifetime::Lifetime;
 use crate::sync::lock;
 
 /// How long a server gets to leave by itself, and again after it is asked to.
-const GRACE: Duration = Duration::from_secs(1);
+const EXIT_WAIT: Duration = Duration::from_secs(1);
 const STDERR_BYTES: usize = 8 << 10;
 const STDERR_LINES: usize = 6;
 
@@ -35,12 +34,17 @@ pub struct Process {
     /// The first thing that went wrong, worded to follow the server's name.
     fault: OnceLock<String>,
     stderr: Mutex<Vec<u8>>,
-    doomed: CancellationToken,
+    /// The last line on standard output that was no MCP message, if no answer has followed it.
+    stray_line: Mutex<Option<Vec<u8>>>,
+    killed: CancellationToken,
     ended: CancellationToken,
 }
 
 impl Process {
-    pub fn start(program: &Program, lifetime: Lifetime) -> Result<(Arc<Self>, Pipe), String> {
+    pub fn start(
+        program: &Program,
+        lifetime: Lifetime,
+    ) -> Result<(Arc<Self>, ChildStdin, ChildStdout), String> {
         let mut command = Command::new(&program.command);
         // Windows looks only for an `.exe`, and `npx` is a `.cmd`.
         #[cfg(windows)]
@@ -65,24 +69,34 @@ impl Process {
         };
         let process = Arc::new(Self::default());
         tokio::spawn(process.clone().supervise(child, group, stderr, lifetime));
-        Ok((process.clone(), Pipe::new(stdin, stdout, process)))
+        Ok((process, stdin, stdout))
     }
 
-    pub fn is_sound(&self) -> bool {
+    pub fn is_running(&self) -> bool {
         self.fault.get().is_none()
     }
 
-    /// Ends it at once.
-    pub fn condemn(&self, fault: String) {
-        let _ = self.fault.set(fault);
-        self.doomed.cancel();
+    pub fn set_stray_line(&self, line: Option<Vec<u8>>) {
+        *lock(&self.stray_line) = line;
     }
 
-    /// Why it no longer answers, with the last that it wrote to standard error. It is gone by then.
-    pub async fn post_mortem(&self) -> String {
-        if timeout(GRACE, self.ended.cancelled()).await.is_err() {
-            self.condemn("closed its connection".into());
-            let _ = timeout(GRACE, self.ended.cancelled()).await;
+    pub fn take_stray_line(&self) -> Option<String> {
+        let mut line = String::from_utf8_lossy(&lock(&self.stray_line).take()?).into_owned();
+        secrets::mask(&mut line);
+        Some(text::line(&line, 200))
+    }
+
+    /// Ends it at once. `fault` is kept for the [`Self::exit_report`].
+    pub fn kill(&self, fault: String) {
+        let _ = self.fault.set(fault);
+        self.killed.cancel();
+    }
+
+    /// Waits for it to end, and says why it did, with the end of its standard error.
+    pub async fn exit_report(&self) -> String {
+        if timeout(EXIT_WAIT, self.ended.cancelled()).await.is_err() {
+            self.kill("closed its connection".into());
+            let _ = timeout(EXIT_WAIT, self.ended.cancelled()).await;
         }
         let fault = self.fault.get().map_or("was stopped", String::as_str);
         let mut stderr = String::from_utf8_lossy(&lock(&self.stderr)).into_owned();
@@ -104,21 +118,21 @@ impl Process {
         lifetime: Lifetime,
     ) {
         let mut listener = tokio::spawn(self.clone().keep_tail(stderr));
-        let dismissal = async {
-            lifetime.over.cancelled().await;
-            tokio::time::sleep(GRACE).await;
+        let shutdown = async {
+            lifetime.shutdown.cancelled().await;
+            tokio::time::sleep(EXIT_WAIT).await;
             group.ask_to_end();
-            tokio::time::sleep(GRACE).await;
+            tokio::time::sleep(EXIT_WAIT).await;
         };
         tokio::select! {
-            Ok(status) = child.wait() => self.condemn(format!("exited ({status})")),
-            () = dismissal => {}
-            () = self.doomed.cancelled() => {}
+            Ok(status) = child.wait() => self.kill(format!("exited ({status})")),
+            () = shutdown => {}
+            () = self.killed.cancelled() => {}
         }
         // Also after an exit: what it started may still hold its output open.
         group.kill().await;
         let _ = Box::into_pin(child.kill()).await;
-        let _ = timeout(GRACE / 4, &mut listener).await;
+        let _ = timeout(EXIT_WAIT / 4, &mut listener).await;
         listener.abort();
         self.ended.cancel();
     }

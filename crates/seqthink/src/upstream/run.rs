@@ -19,7 +19,7 @@ pub struct Run {
     pub is_mocked: bool,
     /// An earlier try may have reached the tool.
     has_run: bool,
-    /// So may the one that is under way.
+    /// The try that is under way may have reached the tool.
     is_sent: bool,
 }
 

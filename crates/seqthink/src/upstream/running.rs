@@ -13,7 +13,7 @@ pub struct Running(Mutex<Vec<watch::Receiver<Progress>>>);
 
 #[derive(Default)]
 pub struct Progress {
-    /// Known once the step is saved.
+    /// The step that made the call, once it is saved.
     pub step: Option<SavedStep>,
     /// The `toolResult` for an analysis step, once the call has ended.
     pub summary: Option<Value>,

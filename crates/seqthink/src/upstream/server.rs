@@ -11,16 +11,17 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::config::ServerConfig;
-use super::connection::{Connection, Lifetime};
+use super::connection::Connection;
+use super::lifetime::Lifetime;
 use super::options::Limits;
 use super::output::Failure;
 use super::slots::Slots;
 use crate::sync::lock;
 
 /// A server that let a call run out of time must answer within this, or it counts as hung.
-const SIGN_OF_LIFE: Duration = Duration::from_secs(2);
+const HANG_TIMEOUT: Duration = Duration::from_secs(2);
 /// A short `--tool-timeout` must not keep a slow server from ever starting.
-const SHORTEST_START: Duration = Duration::from_secs(30);
+const MIN_START_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Runs in a task of its own, so that it carries on when a caller stops waiting.
 pub type Opening = Shared<BoxFuture<'static, Result<Arc<Connection>, String>>>;
@@ -33,7 +34,7 @@ pub struct Server {
 }
 
 struct State {
-    /// `None` once shut down.
+    /// `None` once the server is shut down.
     lifetime: Option<Lifetime>,
     opening: Option<(Opening, Instant)>,
     /// The allowed tools as last listed. They outlast a crash, so that names keep their meaning.
@@ -42,11 +43,11 @@ struct State {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Check {
-    /// A connection that has not failed will do.
+    /// Any connection that has not failed will do.
     None,
-    /// It lists its tools afresh.
+    /// The server must list its tools afresh.
     Tools,
-    /// It shows that it still answers.
+    /// The server must show that it still answers.
     Alive,
 }
 
@@ -99,16 +100,16 @@ impl Server {
         check: Check,
         lifetime: Option<Lifetime>,
     ) -> Result<Arc<Connection>, String> {
-        let start_limit = self.limits.timeout.max(SHORTEST_START);
+        let start_limit = self.limits.timeout.max(MIN_START_TIMEOUT);
         if let Some(old) = old {
-            let limit = if check == Check::Alive { SIGN_OF_LIFE } else { start_limit };
+            let limit = if check == Check::Alive { HANG_TIMEOUT } else { start_limit };
             if let Ok(Ok(())) = timeout(limit, self.list(&old)).await {
                 return Ok(old);
             }
             // Where it may be busy with another chain's call, it ends after that one instead.
             if let (1, Some(process)) = (Arc::strong_count(&old), &old.process) {
-                process.condemn("hung".into());
-                process.post_mortem().await;
+                process.kill("hung".into());
+                process.exit_report().await;
             }
         }
         let start = async {
@@ -147,10 +148,14 @@ impl Server {
             .map_err(|fault| Failure::Undelivered(format!("Server {name:?} {fault}.")))?;
         *is_sent = true;
         let mut watch = HangWatch(Some(self));
+        let process = connection.process.clone();
         let answer = async move { connection.call(name, tool, &request.parameters).await };
-        let answer = timeout_at(deadline, answer)
-            .await
-            .map_err(|_| Failure::Unanswered(late("did not answer, and was told to cancel it")))?;
+        let answer = timeout_at(deadline, answer).await.map_err(|_| {
+            let stray = process.and_then(|process| process.take_stray_line());
+            let stray = stray.map(|line| format!(" It printed {line:?}, which is no MCP message."));
+            let message = late("did not answer, and was told to cancel it");
+            Failure::Unanswered(message + &stray.unwrap_or_default())
+        })?;
         watch.0 = None;
         answer
     }

@@ -12,7 +12,7 @@ pub struct Slots(Mutex<State>);
 
 struct State {
     free: usize,
-    /// Next first.
+    /// The calls that wait for a slot, in the order that they will get one.
     waiting: VecDeque<(Priority, oneshot::Sender<()>)>,
 }
 

@@ -7,7 +7,6 @@ fn each_fault_is_named_and_the_next_call_works() {
     let notification = "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/progress\"}\n";
     for (tool, text, cause) in [
         ("crash", "", "exited (exit status: 3); its last words were \"out of cheese\""),
-        ("junk", "", "printed \"<html>502 Bad Gateway</html>\""),
         ("flood", "no line break", "flooded its output with a line over 32 MiB"),
         ("flood", "\n", "flooded its output with lines"),
         ("flood", notification, "flooded its output with lines"),
@@ -24,9 +23,15 @@ fn each_fault_is_named_and_the_next_call_works() {
 }
 
 #[test]
-fn a_stray_line_before_the_answer_is_forgiven() {
+fn stray_output_ends_no_server_and_is_quoted_if_no_answer_follows() {
     let sandbox = Sandbox::new();
-    sandbox.with_unruly(&[]).assert_echoes("junk");
+    let mut client = sandbox.with_unruly(&[]);
+    client.assert_echoes("junk");
+    let result = client.run_tool_with("junk", json!({}), json!({ "timeout": 3000 }));
+    assert_has(error(&result), "timed out after 3s");
+    assert_has(error(&result), "printed \"<html>502 Bad Gateway</html>\"");
+    client.assert_echoes("echo");
+    assert_eq!(sandbox.logged("a", "start").len(), 1);
 }
 
 #[test]

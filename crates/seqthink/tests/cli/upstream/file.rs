@@ -43,7 +43,7 @@ fn a_bad_file_stops_the_launch_with_its_cause() {
     assert_has(&sandbox.fail(&["--upstream", "mcp.json"]), "there is no file");
     for (file, cause) in [
         ("", "must hold a JSON object"),
-        ("{\n\"mcpServers\": {\n", "line 3"),
+        ("{\n\"mcpServers\": {\n", "Unterminated object on line 2"),
         (r#"{"tools": {}}"#, "has no \"mcpServers\" or \"servers\""),
         (r#"{"servers": {"a": {}}}"#, "it needs a \"command\" or a \"url\""),
         (r#"{"servers": {"a": {"command": "a", "env": "KEY=hunter2"}}}"#, "\"env\" must be a map"),
@@ -51,6 +51,9 @@ fn a_bad_file_stops_the_launch_with_its_cause() {
             r#"{"servers": {"a": {"command": "a", "allowedTools": "x"}}}"#,
             "\"allowedTools\" must be",
         ),
+        (r#"{"servers": {"a": {"command": "a", "deny": ["b/x"]}}}"#, "is another server's"),
+        (r#"{"servers": {"a": {"command": "a", "deny": ["x"], "deny": []}}}"#, "\"deny\" twice"),
+        (r#"{"servers": {}, "tools": {"exclude": ["x"]}}"#, "not read outside a server's entry"),
     ] {
         sandbox.write("app/mcp.json", file);
         let refusal = sandbox.fail(&["--upstream", "mcp.json"]);

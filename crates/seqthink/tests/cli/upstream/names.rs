@@ -72,6 +72,8 @@ fn a_tool_outside_the_allow_list_cannot_be_reached() {
         ("allowedTools", json!(["ecko"])),
         ("excludeTools", json!(["crash"])),
         ("excludeTools", json!([" Crash"])),
+        ("excludeTools", json!(["a/crash"])),
+        ("exclude_tools", json!(["cra*"])),
     ] {
         let sandbox = Sandbox::new();
         let mut server = sandbox.unruly("a", "");
