@@ -17,6 +17,7 @@ pub fn password(text: &[u8], word: Range<usize>) -> Option<Range<usize>> {
         b"-u" | b"--user" | b"--proxy-user" => ("curl", next, true),
         b"-p" if text.get(word.end) == Some(&b' ') => ("sshpass login mongo", next, false),
         [b'-', b'p', ..] => ("mysql mariadb", word.start + 2, false),
+        b"-P" => ("sqlcmd", next, false),
         b"-a" => ("redis-cli", next, false),
         b"BY" | b"by" if ends_with_any(text[..word.start].strip_suffix(b" ")?, "identified") => {
             text.get(next).filter(|quote| **quote == b'\'')?;

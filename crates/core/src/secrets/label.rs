@@ -46,7 +46,12 @@ impl Label {
             b"rd" | b"wd" | b"se" | b"et" if has("password passwd pwd passphrase secret") => {
                 Some(Self::Secret)
             }
-            b"ss" | b"pw" if is("pass pw sshpass") => Some(Self::Token),
+            b"de" | b"ss" if is("passcode sshpass storepass keypass requirepass") => {
+                Some(Self::Secret)
+            }
+            // Not so `first_pass` or `render_pass`.
+            b"ss" | b"pw" if is("pass pw") && before.is_empty() => Some(Self::Secret),
+            b"ss" | b"pw" if is("pass pw") => Some(Self::Token),
             b"on" | b"th" | b"ie" | b"wt" if is("authorization auth cookie jwt") => {
                 Some(Self::Token)
             }

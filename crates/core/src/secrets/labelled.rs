@@ -23,16 +23,16 @@ enum Separator {
     Tag,
     /// The `(` or `,` before an argument.
     Argument,
-    /// A blank, or `is`.
+    /// A blank, `is`, or the bar between a table's cells.
     Blank,
 }
 
 /// Looks only at the names in or before a mark, since reading each word of prose is slow.
 pub fn find(text: &[u8], spans: &mut Spans) {
-    for [a, b, c] in [*b"=:>", *b"-_(", *b"\"''"] {
+    for [a, b, c] in [*b"=:>", *b"-_(", *b"\"'|"] {
         find_near(text, memchr::memchr3_iter(a, b, c, text), spans);
     }
-    for mark in ["ssword ", "SSWORD", "earer ", " is "] {
+    for mark in ["ssword ", "SSWORD", "pass ", "cret ", "key ", "oken ", "earer ", " is "] {
         find_near(text, memchr::memmem::find_iter(text, mark), spans);
     }
 }
@@ -47,16 +47,24 @@ fn find_near(text: &[u8], marks: impl Iterator<Item = usize>, spans: &mut Spans)
         };
         let length = text[done..end].iter().rev().take_while(|&&it| is_name_byte(it)).count();
         let name = end - length..end;
-        let labelled = Label::of(&text[name.clone()]).and_then(|it| secret(text, name.clone(), it));
+        let labelled = secret(text, name.clone());
         let found = labelled.or_else(|| command::password(text, name));
         done = found.as_ref().map_or(0, |found| found.end).max(end).max(mark);
         spans.extend(found);
     }
 }
 
-fn secret(text: &[u8], name: Range<usize>, label: Label) -> Option<Range<usize>> {
+fn secret(text: &[u8], name: Range<usize>) -> Option<Range<usize>> {
+    let label = Label::of(&text[name.clone()])?;
+    // In `API key` and `public key`, the word before decides.
+    let label = match text[..name.start] {
+        [.., b'A'..=b'z', b' '] if is_any(&text[name.clone()], "key token") => {
+            Label::of(&text[name.start.saturating_sub(MAX_PADDING)..name.end])?
+        }
+        _ => label,
+    };
     let (before, rest, name) = (&text[..name.start], &text[name.end..], &text[name]);
-    let (separator, rest) = separator(before, name, rest)?;
+    let (separator, rest) = separator(before, name, label, rest)?;
     let Literal { range, is_quoted } = literal::read(text, text.len() - rest.len())?;
     if let Some(range) = after_scheme(text, &range) {
         return Some(range);
@@ -95,7 +103,12 @@ fn secret(text: &[u8], name: Range<usize>, label: Label) -> Option<Range<usize>>
 }
 
 /// The separator after a name, and the text after that.
-fn separator<'a>(before: &[u8], name: &[u8], rest: &'a [u8]) -> Option<(Separator, &'a [u8])> {
+fn separator<'a>(
+    before: &[u8],
+    name: &[u8],
+    label: Label,
+    rest: &'a [u8],
+) -> Option<(Separator, &'a [u8])> {
     let closed = skip(rest, b"\"'`\\]*");
     let is_closed = closed.len() < rest.len();
     // As in Kubernetes: `name: DB_PASSWORD`, and then `value: ...`.
@@ -113,6 +126,9 @@ fn separator<'a>(before: &[u8], name: &[u8], rest: &'a [u8]) -> Option<(Separato
         [b':', ..] if name == b"PASS" => return None,
         [b':', b'-', rest @ ..] if before.ends_with(b"${") => (Separator::Equals, rest),
         [b':', b'=', rest @ ..] | [b'=', b'>' | b'=', rest @ ..] => (Separator::Assignment, rest),
+        [b':', b' ', b'|' | b'>', rest @ ..] if skip(rest, b"-\r").starts_with(b"\n") => {
+            (Separator::Assignment, skip(rest, b"-\r\n"))
+        }
         [b':', rest @ ..] => (Separator::Assignment, after_type(rest).unwrap_or(rest)),
         // Nothing follows this `=`: the setting is empty.
         [b'=', b' ', ..]
@@ -122,6 +138,7 @@ fn separator<'a>(before: &[u8], name: &[u8], rest: &'a [u8]) -> Option<(Separato
         }
         [b'=', after @ ..] if marked.len() == rest.len() => (Separator::Equals, after),
         [b'=', rest @ ..] => (Separator::Assignment, rest),
+        [b'|', b' ', rest @ ..] => (Separator::Blank, rest),
         [b'>', rest @ ..] if before.ends_with(b"<") => (Separator::Tag, rest),
         [b',', rest @ ..] if is_closed && (is_flag || ends_with_any(before, "(\" ('")) => {
             (Separator::Argument, rest)
@@ -129,11 +146,13 @@ fn separator<'a>(before: &[u8], name: &[u8], rest: &'a [u8]) -> Option<(Separato
         [b'(', rest @ ..] if starts_with_any(name, "set with password") => {
             (Separator::Argument, rest)
         }
-        [b'i', b's', b' ' | b':', rest @ ..] if Label::of(name) != Some(Label::Token) => {
-            (Separator::Blank, rest)
-        }
+        [b'i', b's', b' ' | b':', rest @ ..] if label != Label::Token => (Separator::Blank, rest),
         _ if rest.starts_with(b" ")
-            && (is_flag || name.contains(&b'_') || ends_with_any(name, "password bearer")) =>
+            && (is_flag
+                || name.contains(&b'_')
+                || before.ends_with(b".")
+                || label == Label::Secret
+                || is_any(name, "bearer")) =>
         {
             (Separator::Blank, marked)
         }
