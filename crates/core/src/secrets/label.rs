@@ -49,8 +49,8 @@ impl Label {
             b"de" | b"ss" if is("passcode sshpass storepass keypass requirepass") => {
                 Some(Self::Secret)
             }
-            // Not so `first_pass` or `render_pass`.
-            b"ss" | b"pw" if is("pass pw") && before.is_empty() => Some(Self::Secret),
+            // `first_pass` and a count of tests that `PASS` are no passwords.
+            b"ss" | b"pw" if name == b"pass" || name == b"pw" => Some(Self::Secret),
             b"ss" | b"pw" if is("pass pw") => Some(Self::Token),
             b"on" | b"th" | b"ie" | b"wt" if is("authorization auth cookie jwt") => {
                 Some(Self::Token)

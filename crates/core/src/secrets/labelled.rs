@@ -151,7 +151,7 @@ fn separator<'a>(
             && (is_flag
                 || name.contains(&b'_')
                 || before.ends_with(b".")
-                || label == Label::Secret
+                || label == Label::Secret && name != b"pass"
                 || is_any(name, "bearer")) =>
         {
             (Separator::Blank, marked)
