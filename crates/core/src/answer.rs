@@ -80,6 +80,8 @@ pub enum NoticeKind {
     NotExecuted,
     Withdrawn,
     UnknownFinding,
+    Renamed,
+    IgnoredFile,
 }
 
 impl NoticeKind {

@@ -44,6 +44,9 @@ pub struct StepCall {
     #[serde(default, skip_serializing_if = "is_default")]
     pub text: String,
     pub number: Option<StepNumber>,
+    /// The number was sent as 0, which counts as none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_numbered_zero: bool,
     pub total: Option<u32>,
     pub is_final: bool,
     pub needs_more: bool,

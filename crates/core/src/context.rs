@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Chain, FileRef, Project, Timestamp};
+use crate::model::{Chain, Digest, FileRef, Project, Timestamp};
 use crate::project::FolderFacts;
 
 pub trait Env {
@@ -51,4 +51,15 @@ pub struct Context {
     pub author: String,
     /// The finest identity at hand: an agent, a session or a process. `None` if there is none.
     pub caller: Option<String>,
+}
+
+impl Context {
+    /// The caller of a server that has one client, and is told nothing finer.
+    pub const PROCESS: &str = "process";
+
+    /// A hash of the caller, where their identity outlives this process.
+    pub fn conversation(&self) -> Option<Digest> {
+        let caller = self.caller.as_ref().filter(|caller| *caller != Self::PROCESS)?;
+        Some(Digest::of(caller.as_bytes()))
+    }
 }

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use crate::answer::{Answer, Resumed};
 use crate::call::{Call, ResumeCall, View};
 use crate::context::{Context, Env};
-use crate::model::FileRef;
 use crate::rules::{self, Caller, DeadEndWatch, Writer};
 use crate::store::{Access, ChainBy, Store, StoreError, StoreResult};
 use crate::{Error, Result, brief, project, read, search};
@@ -118,7 +117,7 @@ impl Engine {
         requests: &[Request],
     ) -> StoreResult<Vec<Result<Answer>>> {
         // Hashing may be slow, so it is done before the write lock is taken.
-        let files: Vec<Vec<FileRef>> = requests.iter().map(rules::fingerprints).collect();
+        let files: Vec<_> = requests.iter().map(rules::fingerprints).collect();
         let mut transaction = store.begin(Access::Write)?;
         let scopes = project::current_for_writes(
             &mut *transaction,
@@ -150,9 +149,12 @@ impl Engine {
                 answer => answers.push(answer),
             }
         }
-        transaction.commit()?;
-        changed.into_iter().for_each(|(key, caller)| self.remember(key, caller));
-        Ok(answers)
+        let outcome = transaction.commit();
+        for (key, after) in changed {
+            let caller = if outcome.is_ok() { after } else { self.caller(&key).or_perhaps(after) };
+            self.remember(key, caller);
+        }
+        outcome.map(|()| answers)
     }
 
     fn likely_chain<'a>(&self, request: &'a Request) -> Option<ChainBy<'a>> {

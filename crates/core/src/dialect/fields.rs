@@ -81,6 +81,10 @@ impl Fields {
         number.map(Some).ok_or_else(|| field.must_be("a whole number from 1 to 4294967295"))
     }
 
+    pub fn is_zero(&mut self, names: &[&str]) -> bool {
+        self.take_if(names, |value| whole_number(value) == Some(0)).is_some()
+    }
+
     /// One of a few words, in any case or spelling.
     pub fn choice<T: Copy>(&mut self, names: &[&str], choices: &[(&str, T)]) -> Result<Option<T>> {
         let Some(field) = self.take(names) else { return Ok(None) };

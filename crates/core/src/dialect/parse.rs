@@ -88,10 +88,12 @@ fn read_step(fields: &mut Fields, tool_request: Option<&ToolRequest>) -> Result<
         ));
     }
     let says_no_next = fields.flag(NEXT_NEEDED)? == Some(false);
+    let number = fields.number(NUMBER)?.map(StepNumber);
     Ok(StepCall {
         chain: fields.name(CHAIN)?,
         text,
-        number: fields.number(NUMBER)?.map(StepNumber),
+        number,
+        is_numbered_zero: number.is_none() && fields.is_zero(NUMBER),
         total: fields.number(TOTAL)?,
         is_final: fields.flag(&["is_final"])? == Some(true) || says_no_next,
         needs_more: fields.flag(&["needs_more_thoughts", "needs_more_steps"])? == Some(true),

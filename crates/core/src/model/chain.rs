@@ -12,6 +12,7 @@ use crate::limits::DEFAULT_TITLE_CHARS;
 use crate::text;
 
 const TITLE_CHARS: usize = 80;
+const MAX_CONVERSATIONS: usize = 16;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Chain {
@@ -63,6 +64,9 @@ pub struct Head {
     pub branches: Vec<Branch>,
     /// In order of first entry.
     pub authors: Vec<AuthorTip>,
+    /// The latest conversations to join it, by which a restarted server knows their chains again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conversations: Vec<Digest>,
     pub last_phase: Phase,
     /// The latest tool call, for as long as only analysis has followed it.
     pub last_tool: Option<ToolSummary>,
@@ -170,6 +174,11 @@ impl Head {
         }
         self.status = if step.next_needed { Status::Open } else { Status::Finished };
         self.steps += 1;
+        if let Some(new) = step.conversation.as_ref().filter(|it| !self.conversations.contains(it))
+        {
+            self.conversations.insert(0, new.clone());
+            self.conversations.truncate(MAX_CONVERSATIONS);
+        }
         self.highest_number = self.highest_number.max(step.number.0);
         self.total = step.total;
         match &step.branch {

@@ -24,6 +24,11 @@ impl Entry {
         }
     }
 
+    /// Of the call that made it.
+    pub fn digest(&self) -> Option<&Digest> {
+        self.step().map(|step| &step.digest).or(self.conclusion().map(|it| &it.digest))
+    }
+
     pub fn conclusion(&self) -> Option<&Conclusion> {
         match &self.body {
             Body::Conclusion(conclusion) => Some(conclusion),
@@ -34,6 +39,7 @@ impl Entry {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "nearly every entry is the large variant")]
 pub enum Body {
     Step(Step),
     Conclusion(Conclusion),
@@ -75,6 +81,9 @@ pub struct Step {
     pub findings: Vec<Finding>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub files: Vec<FileRef>,
+    /// On the first step that a conversation adds to a chain, a hash of the host's name for it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub conversation: Option<Digest>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub digest: Digest,
 }
@@ -98,6 +107,7 @@ impl Step {
             next_step: None,
             findings: Vec::new(),
             files: Vec::new(),
+            conversation: None,
             digest: Digest::default(),
         }
     }

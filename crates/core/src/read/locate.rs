@@ -83,11 +83,6 @@ impl Artifact {
     }
 }
 
-/// A chain by id or name, or an artifact by its own or its remote id.
-pub fn find(transaction: &mut dyn Transaction, scope: &Scope, id: &str) -> Result<Target> {
-    lookup(transaction, scope, id)?.ok_or_else(|| Error::NotFound(id.to_owned()))
-}
-
 /// The chain that a write is for. `None` means a name that is still free; an unknown value shaped
 /// like a chain id is an error.
 pub fn find_chain(
@@ -95,7 +90,13 @@ pub fn find_chain(
     scope: &Scope,
     id: &str,
 ) -> Result<Option<Chain>> {
-    match lookup(transaction, scope, id)? {
+    // Hex digits alone may well be a new name.
+    let found = match id.starts_with(ChainId::PREFIX).then(|| find(transaction, scope, id)) {
+        None => lookup(transaction, scope, id)?,
+        Some(Err(Error::NotFound(_))) => None,
+        Some(found) => Some(found?),
+    };
+    match found {
         Some(Target::Chain(chain) | Target::Artifact(Artifact { chain, .. })) => Ok(Some(chain)),
         None if id.parse::<ChainId>().is_ok() => Err(Error::NotFound(id.to_owned())),
         None => Ok(None),
@@ -142,12 +143,9 @@ fn artifact_of(
     Ok(entry.and_then(|entry| Artifact::new(chain, entry)))
 }
 
-/// Like [`find`], for people: the start of an id will do where only one id has it.
-pub fn find_by_prefix(
-    transaction: &mut dyn Transaction,
-    scope: &Scope,
-    id: &str,
-) -> Result<Target> {
+/// A chain by id or name, or an artifact by its own or its remote id. A whole id may be another
+/// project's. A name, or the start of an id, means only this project's.
+pub fn find(transaction: &mut dyn Transaction, scope: &Scope, id: &str) -> Result<Target> {
     if let Some(target) = lookup(transaction, scope, id)? {
         return Ok(target);
     }
@@ -157,14 +155,16 @@ pub fn find_by_prefix(
         format!("{}{digits}{}", ChainId::PREFIX, pad.repeat(16usize.saturating_sub(digits.len())))
             .parse()
     };
-    if id.len() >= SHORTEST_PREFIX {
+    if digits.len() >= SHORTEST_PREFIX {
         if let (Ok(from), Ok(to)) = (padded("0"), padded("f")) {
-            let project = scope.is_confined.then_some(&scope.project.id);
+            let project = Some(&scope.project.id);
             let query = ChainQuery { project, order: ChainOrder::Id { from, to }, limit: MATCHES };
             found.extend(transaction.chains(&query)?.into_iter().map(Target::Chain));
         }
-        for mark in transaction.marks(MarkKind::Artifact, MarkBy::LabelPrefix(id), MATCHES)? {
-            found.extend(artifact_of(transaction, scope, &mark)?.map(Target::Artifact));
+        for mark in transaction.marks(MarkKind::Artifact, MarkBy::LabelPrefix(id), usize::MAX)? {
+            let artifact = artifact_of(transaction, scope, &mark)?;
+            let own = artifact.filter(|artifact| artifact.chain.project == scope.project.id);
+            found.extend(own.map(Target::Artifact));
         }
     }
     if found.len() > 1 {

@@ -1,23 +1,28 @@
 //! What is remembered of one caller, so that their calls need no `chainId`.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use crate::brake::Brake;
 use crate::call::StepCall;
-use crate::model::{ArtifactId, ChainKey, Digest, Place, Status, Step};
+use crate::model::{ArtifactId, Chain, ChainKey, Digest, Place, Position, Status, Step};
 use crate::read::Target;
 use crate::store::{ChainBy, StoreResult, Transaction};
 
 /// How many of a caller's chains are remembered.
-const TRAILS: usize = 64;
+const MAX_CURSORS: usize = 64;
 
 #[derive(Debug, Default, Clone)]
 pub struct Caller {
     /// The chains that they wrote, latest last.
-    trails: Vec<Trail>,
-    /// What they resumed since their last write.
+    pub(super) cursors: Vec<ChainCursor>,
+    /// What they resumed since their last write, if their next step goes on from it.
     pub(super) resumed: Option<Resumption>,
+    pub(super) last_read: Option<ChainKey>,
+    pub(super) last_numbering: Numbering,
     last_call: Option<(Digest, Place)>,
+    /// What they would be if their last commit, which was not confirmed, did go through.
+    unconfirmed: Option<Box<Self>>,
     pub(super) brake: Brake,
     /// The dead ends that they were told of, by the chain that they were in.
     pub(super) warned: BTreeSet<(ChainKey, Place)>,
@@ -29,21 +34,40 @@ pub enum Resumption {
     Artifact(ArtifactId),
 }
 
-/// Where a caller left a chain.
-#[derive(Debug, Clone, Copy)]
-pub struct Trail {
-    pub chain: ChainKey,
-    number: u32,
-    /// The total as stated, and as raised to the number: a caller may repeat either.
-    totals: [u32; 2],
-    is_open: bool,
+/// How a step was numbered. Models send 0 both to count from and to mean "no number".
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum Numbering {
+    #[default]
+    Numbered,
+    Zero,
+    Unnumbered,
 }
 
-impl Trail {
-    /// Whether a step has the next number and the same total.
-    pub fn is_followed_by(&self, call: &StepCall) -> bool {
-        call.number.is_some_and(|number| number.0.checked_sub(1) == Some(self.number))
-            && call.total.is_none_or(|total| self.totals.contains(&total))
+/// Where a caller left a chain.
+#[derive(Debug, Clone)]
+pub struct ChainCursor {
+    pub chain: ChainKey,
+    pub status: Status,
+    /// The number of the last step that was put in it.
+    pub number: u32,
+    /// The numbers that its real writer may have reached, if a toss-up went the wrong way.
+    pub possible: RangeInclusive<u32>,
+    /// The last step that surely belongs to it.
+    pub sure: Position,
+    /// That step's total, as stated and as raised to its number: a caller may repeat either.
+    pub totals: [u32; 2],
+    /// It was over before a later chain began, so its writer has probably moved on.
+    pub is_left: bool,
+}
+
+impl ChainCursor {
+    pub fn new(place: Place, number: u32, totals: [u32; 2], status: Status) -> Self {
+        let (chain, sure, possible) = (place.chain, place.position, number..=number);
+        Self { chain, status, number, possible, sure, totals, is_left: false }
+    }
+
+    fn widen(&mut self, number: u32) {
+        self.possible = number.min(*self.possible.start())..=number.max(*self.possible.end());
     }
 }
 
@@ -52,45 +76,112 @@ impl Caller {
     pub(crate) fn latest(&self) -> Option<ChainKey> {
         match self.resumed {
             Some(Resumption::Chain(chain)) => Some(chain),
-            _ => self.trails.last().map(|trail| trail.chain),
+            _ => self.cursors.last().map(|cursor| cursor.chain),
         }
     }
 
-    pub(super) fn trail(&self, chain: ChainKey) -> Option<&Trail> {
-        self.trails.iter().rev().find(|trail| trail.chain == chain)
+    pub(super) fn cursor(&self, chain: ChainKey) -> Option<&ChainCursor> {
+        self.cursors.iter().rev().find(|cursor| cursor.chain == chain)
     }
 
-    /// The chains that they left unfinished, latest first. Someone else may have finished one.
-    pub(super) fn open_trails(&self) -> impl Iterator<Item = &Trail> {
-        self.trails.iter().rev().filter(|trail| trail.is_open)
+    /// The latest chain that they left unfinished and that still is, other than `except`.
+    pub(super) fn unfinished(
+        &self,
+        transaction: &mut dyn Transaction,
+        except: Option<ChainKey>,
+    ) -> StoreResult<Option<Chain>> {
+        let open = self.cursors.iter().rev().filter(|cursor| cursor.status == Status::Open);
+        for cursor in open.filter(|cursor| Some(cursor.chain) != except) {
+            let chain = transaction.peek(cursor.chain)?;
+            if chain.as_ref().is_some_and(|chain| chain.head.status == Status::Open) {
+                return Ok(chain);
+            }
+        }
+        Ok(None)
     }
 
     pub(super) fn last_call_if(&self, digest: &Digest) -> Option<Place> {
         self.last_call.as_ref().filter(|(last, _)| last == digest).map(|&(_, place)| place)
     }
 
-    pub(super) fn wrote_step(&mut self, place: Place, step: &Step, stated_total: Option<u32>) {
-        let totals = [stated_total.unwrap_or(step.total), step.total];
-        let (number, is_open) = (step.number.0, step.next_needed);
-        self.wrote(place, &step.digest, Trail { chain: place.chain, number, totals, is_open });
+    /// `rivals` are the other chains that the step may just as well have been meant for.
+    pub(super) fn wrote_step(
+        &mut self,
+        place: Place,
+        step: &Step,
+        call: &StepCall,
+        rivals: &[ChainKey],
+    ) {
+        let (number, totals) = (step.number.0, [call.total.unwrap_or(step.total), step.total]);
+        let status = if step.next_needed { Status::Open } else { Status::Finished };
+        let mut cursor = match self.cursor(place.chain).filter(|_| !rivals.is_empty()) {
+            Some(known) => ChainCursor { number, status, is_left: false, ..known.clone() },
+            None => ChainCursor::new(place, number, totals, status),
+        };
+        cursor.widen(number);
+        self.cursors
+            .iter_mut()
+            .filter(|it| rivals.contains(&it.chain))
+            .for_each(|it| it.widen(number));
+        self.wrote(place, &step.digest, cursor);
+        self.last_numbering = match call.number {
+            _ if call.is_numbered_zero => Numbering::Zero,
+            Some(_) => Numbering::Numbered,
+            None => Numbering::Unnumbered,
+        };
     }
 
     pub(super) fn concluded(&mut self, place: Place, digest: &Digest) {
-        let fresh = Trail { chain: place.chain, number: 0, totals: [0; 2], is_open: false };
-        let trail = self.trail(place.chain).map_or(fresh, |&it| Trail { is_open: false, ..it });
-        self.wrote(place, digest, trail);
+        let status = Status::Concluded;
+        let cursor = match self.cursor(place.chain) {
+            Some(known) => ChainCursor { status, ..known.clone() },
+            None => ChainCursor::new(place, 0, [0; 2], status),
+        };
+        self.wrote(place, digest, cursor);
     }
 
-    fn wrote(&mut self, place: Place, digest: &Digest, trail: Trail) {
-        self.trails.retain(|known| known.chain != trail.chain);
-        if self.trails.len() >= TRAILS {
-            let oldest = self.trails.iter().position(|known| !known.is_open).unwrap_or(0);
-            let forgotten = self.trails.remove(oldest).chain;
+    fn wrote(&mut self, place: Place, digest: &Digest, cursor: ChainCursor) {
+        self.make_latest(cursor);
+        (self.resumed, self.last_read) = (None, None);
+        self.last_call = Some((digest.clone(), place));
+    }
+
+    pub(super) fn make_latest(&mut self, cursor: ChainCursor) {
+        match self.cursors.iter().rposition(|known| known.chain == cursor.chain) {
+            Some(at) => drop(self.cursors.remove(at)),
+            None => self.cursors.iter_mut().for_each(|known| {
+                known.is_left |=
+                    known.status != Status::Open && known.possible.start() == known.possible.end();
+            }),
+        }
+        if self.cursors.len() >= MAX_CURSORS {
+            let oldest = self.cursors.iter().position(|known| known.is_left).unwrap_or(0);
+            let forgotten = self.cursors.remove(oldest).chain;
             self.warned.retain(|&(chain, _)| chain != forgotten);
         }
-        self.trails.push(trail);
-        self.resumed = None;
-        self.last_call = Some((digest.clone(), place));
+        self.cursors.push(cursor);
+    }
+
+    /// Keeps what a commit would have made of them, where the store could not say if it held.
+    pub(crate) fn or_perhaps(self, mut after: Self) -> Self {
+        after.unconfirmed = None;
+        Self { unconfirmed: Some(Box::new(after)), ..self }
+    }
+
+    /// Finds out whether an unconfirmed commit went through, so that its call can be sent again.
+    pub(super) fn confirm(&mut self, transaction: &mut dyn Transaction) -> StoreResult<()> {
+        let Some(after) = &self.unconfirmed else { return Ok(()) };
+        let mut is_saved = false;
+        // The chain's lock waits for a commit that is still on its way.
+        if let Some((digest, place)) = &after.last_call
+            && transaction.chain(ChainBy::Key(place.chain))?.is_some()
+        {
+            is_saved = transaction.entry(*place)?.is_some_and(|it| it.digest() == Some(digest));
+        }
+        if let Some(after) = self.unconfirmed.take().filter(|_| is_saved) {
+            *self = *after;
+        }
+        Ok(())
     }
 
     /// Notes a resume, and says whether their next step goes on from it.
@@ -99,16 +190,14 @@ impl Caller {
         transaction: &mut dyn Transaction,
         target: &Target,
     ) -> StoreResult<bool> {
+        self.last_read = Some(target.chain().key);
         let resumption = match target {
             Target::Artifact(artifact) => Resumption::Artifact(artifact.conclusion.artifact),
             Target::Chain(chain) if chain.head.status == Status::Concluded => return Ok(false),
             Target::Chain(chain) => Resumption::Chain(chain.key),
         };
-        for trail in self.open_trails() {
-            let chain = transaction.chain(ChainBy::Key(trail.chain))?;
-            if chain.is_some_and(|chain| chain.head.status == Status::Open) {
-                return Ok(false);
-            }
+        if self.unfinished(transaction, None)?.is_some() {
+            return Ok(false);
         }
         self.resumed = Some(resumption);
         Ok(true)

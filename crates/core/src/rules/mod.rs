@@ -4,20 +4,23 @@ mod caller;
 mod choice;
 mod conclude;
 mod dead_ends;
+mod evidence;
+mod files;
 mod pointer;
 mod retract;
+mod retry;
 mod step;
 
 pub use caller::Caller;
 pub use dead_ends::DeadEndWatch;
+pub use files::{Files, fingerprints};
 pub use retract::{opposites, retraction_of};
-pub use step::fingerprints;
 
 use crate::answer::{Answer, Notice, NoticeKind};
 use crate::brake::Verdict;
 use crate::call::Call;
 use crate::context::{Context, Env};
-use crate::model::{ArtifactId, Body, Chain, ChainId, ChainKey, Digest, Entry, FileRef, Position};
+use crate::model::{ArtifactId, Body, Chain, ChainId, ChainKey, Entry};
 use crate::store::{ChainBy, NewChain, Transaction};
 use crate::{Error, Result, limits};
 
@@ -31,7 +34,8 @@ pub struct Writer<'a> {
 
 impl Writer<'_> {
     /// Any error but the store's own leaves the store and the caller as they were.
-    pub fn apply(&mut self, call: &Call, files: Vec<FileRef>) -> Result<Answer> {
+    pub fn apply(&mut self, call: &Call, files: Files) -> Result<Answer> {
+        self.caller.confirm(self.transaction)?;
         match call {
             Call::Step(call) => self.step(call, files).map(Answer::Step),
             Call::Conclude(call) => self.conclude(call),
@@ -74,19 +78,6 @@ impl Writer<'_> {
         chain.head.apply(&entry);
         self.transaction.append(chain, std::slice::from_ref(&entry))?;
         Ok(entry)
-    }
-
-    /// Where the author's last entry in a chain stands, if this call equals it.
-    fn retried_in(&self, chain: &Chain, digest: &Digest) -> Option<Position> {
-        let tip = chain.head.tip(&self.context.author);
-        tip.filter(|tip| tip.digest == *digest).map(|tip| tip.position)
-    }
-
-    /// The caller's last entry and its chain, if this call equals it.
-    fn retried_by_caller(&mut self, digest: &Digest) -> Result<Option<(Chain, Position)>> {
-        let Some(place) = self.caller.last_call_if(digest) else { return Ok(None) };
-        let chain = self.transaction.chain(ChainBy::Key(place.chain))?;
-        Ok(chain.map(|chain| (chain, place.position)))
     }
 
     /// Adds the notices that any step or conclusion can earn, and says whether to brake.

@@ -62,8 +62,7 @@ impl Writer<'_> {
 
     /// The one finding of the steps with a number that is there to withdraw, or to restore.
     fn only_finding(&mut self, id: &str, number: StepNumber, undo: bool) -> Result<FindingRow> {
-        let chain =
-            read::find_by_prefix(self.transaction, &self.context.scope, id)?.chain().clone();
+        let chain = read::find(self.transaction, &self.context.scope, id)?.chain().clone();
         let positions = self.transaction.numbered(chain.key, number, CANDIDATES)?;
         let mut rows = Vec::new();
         for &position in &positions {

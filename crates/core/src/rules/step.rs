@@ -2,65 +2,68 @@
 
 use std::borrow::Cow;
 
-use super::Writer;
+use super::choice::Choice;
+use super::{Files, Writer};
 use crate::answer::{Notice, NoticeKind, StepAnswer};
-use crate::call::{Call, StepCall};
+use crate::call::StepCall;
 use crate::model::{
-    Body, Chain, Digest, Entry, FileRef, Finding, FindingId, FindingKind, Phase, Position, Step,
-    StepNumber, ToolCall,
+    Body, Chain, Entry, FileRef, Finding, FindingId, FindingKind, Phase, Step, StepNumber, ToolCall,
 };
-use crate::{Request, Result, read, text};
+use crate::{Result, read, text};
 
 impl Writer<'_> {
-    pub(super) fn step(&mut self, call: &StepCall, files: Vec<FileRef>) -> Result<StepAnswer> {
+    pub(super) fn step(&mut self, call: &StepCall, files: Files) -> Result<StepAnswer> {
         let digest = call.digest();
-        let mut notices = Vec::new();
-        let named = match &call.chain {
-            Some(handle) => {
-                match read::find_chain(self.transaction, &self.context.scope, handle)? {
-                    Some(chain) => Some(chain),
-                    None => Some(self.create(Some(handle), None)?),
-                }
+        let mut notices = Vec::from_iter(files.notice());
+        let named =
+            call.chain.as_ref().map(|name| self.named(name, call, &mut notices)).transpose()?;
+        let original = match self.original(named.as_ref(), &digest)? {
+            Some(it)
+                if call.tool_call.is_none()
+                    && self.still_holds(&it, &files.inside, &call.withdraws)? =>
+            {
+                Some(it)
             }
-            None => None,
+            _ => None,
         };
-        let retried = self.retried_step(call, named.as_ref(), &digest)?;
-        let is_retry = retried.is_some();
-        let (chain, position, step) = match retried {
-            Some(retried) => retried,
-            None => {
-                let mut chain = match named {
-                    Some(chain) => chain,
+        let is_retry = original.is_some();
+        let (Choice { chain, rivals }, position, step) = match original {
+            Some((chain, Entry { position, body: Body::Step(step), .. })) => {
+                (chain.into(), position, step)
+            }
+            _ => {
+                let mut choice = match named {
+                    Some(chain) => chain.into(),
                     None => self.choose(call, &mut notices)?,
                 };
-                let step = Step { digest, ..self.compose(&chain, call, files, &mut notices)? };
-                let position = self.append(&mut chain, Body::Step(step.clone()))?.position;
-                self.withdraw_for(&mut chain, position, &step, &call.withdraws, &mut notices)?;
-                self.warn_of_dead_ends(&chain, position, &step, &mut notices)?;
-                (chain, position, step)
+                let chain = &mut choice.chain;
+                let step =
+                    Step { digest, ..self.compose(chain, call, files.inside, &mut notices)? };
+                let position = self.append(chain, Body::Step(step.clone()))?.position;
+                self.withdraw_for(chain, position, &step, &call.withdraws, &mut notices)?;
+                self.warn_of_dead_ends(chain, position, &step, &mut notices)?;
+                (choice, position, step)
             }
         };
-        self.caller.wrote_step(chain.place(position), &step, call.total);
+        if !is_retry || call.chain.is_some() {
+            self.caller.wrote_step(chain.place(position), &step, call, &rivals);
+        }
         let is_braked = self.review(&said(call), is_retry, call.was_redacted, &mut notices);
         Ok(StepAnswer { chain, position, step, notices, is_retry, is_braked })
     }
 
-    fn retried_step(
-        &mut self,
-        call: &StepCall,
-        named: Option<&Chain>,
-        digest: &Digest,
-    ) -> Result<Option<(Chain, Position, Step)>> {
-        let retried = match named {
-            _ if call.tool_call.is_some() => None,
-            Some(chain) => self.retried_in(chain, digest).map(|at| (chain.clone(), at)),
-            None => self.retried_by_caller(digest)?,
-        };
-        let Some((chain, position)) = retried else { return Ok(None) };
-        Ok(match self.transaction.entry(chain.place(position))? {
-            Some(Entry { body: Body::Step(step), .. }) => Some((chain, position, step)),
-            _ => None,
-        })
+    fn named(&mut self, name: &str, call: &StepCall, notices: &mut Vec<Notice>) -> Result<Chain> {
+        if let Some(chain) = read::find_chain(self.transaction, &self.context.scope, name)? {
+            return Ok(chain);
+        }
+        if call.number > Some(StepNumber(1)) || call.points_back() {
+            notices.push(NoticeKind::GuessedChain.says(format!(
+                "No chain was named {}, so this began one. If that is a typo, send the step again \
+                 with the right chainId; sequential_resume with no id lists the open chains.",
+                text::quoted(name, 80)
+            )));
+        }
+        self.create(Some(name), None)
     }
 
     /// Fills in what the call left open, from the chain as it stands.
@@ -68,7 +71,7 @@ impl Writer<'_> {
         &mut self,
         chain: &Chain,
         call: &StepCall,
-        mut files: Vec<FileRef>,
+        files: Vec<FileRef>,
         notices: &mut Vec<Notice>,
     ) -> Result<Step> {
         let head = &chain.head;
@@ -96,9 +99,6 @@ impl Writer<'_> {
             notices.extend(refusal.map(|why| NoticeKind::NotExecuted.says(why)));
             ToolCall { dispatched, ..tool_call }
         });
-        if self.context.scope.files_of(chain).is_none() {
-            files.iter_mut().for_each(|file| file.hash = None);
-        }
         let finding = |(kind, label): &(FindingKind, String)| {
             let id = FindingId::from_bits(self.env.random() as i64);
             Finding { id, kind: *kind, label: label.clone() }
@@ -117,7 +117,11 @@ impl Writer<'_> {
             tool_call,
             next_step: call.next_step.clone(),
             findings,
-            files,
+            files: self.hashed_for(chain, files),
+            conversation: self
+                .caller
+                .cursor(chain.key)
+                .map_or_else(|| self.context.conversation(), |_| None),
             ..Step::new(number, &call.text)
         })
     }
@@ -154,24 +158,4 @@ fn said(call: &StepCall) -> Cow<'_, str> {
         said.to_mut().extend(["\n", extra]);
     }
     said
-}
-
-/// A step's files that lie inside the project, hashed where the project's folder is at hand.
-pub fn fingerprints(request: &Request) -> Vec<FileRef> {
-    let Call::Step(call) = &request.call else { return Vec::new() };
-    let mut files: Vec<FileRef> = Vec::new();
-    for path in &call.files {
-        let file = match &request.context.scope.files {
-            Some(files) => files.fingerprint(path),
-            None => stays_inside(path).then(|| FileRef { path: path.clone(), hash: None }),
-        };
-        files.extend(file.filter(|file| files.iter().all(|known| known.path != file.path)));
-    }
-    files
-}
-
-fn stays_inside(path: &str) -> bool {
-    !path.starts_with(['/', '\\', '~'])
-        && !path.contains(':')
-        && path.split(['/', '\\']).all(|part| part != "..")
 }

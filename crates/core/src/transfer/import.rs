@@ -9,7 +9,7 @@ use crate::model::{
 };
 use crate::rules::{check_room, opposites, retraction_of};
 use crate::store::{ChainBy, FindingRow, FindingsBy, MarkBy, NewChain, PAGE_BYTES, Transaction};
-use crate::{Error, Result, limits, text};
+use crate::{Error, Result, limits, read, text};
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Imported {
@@ -146,8 +146,8 @@ impl<'a> Importer<'a> {
             if wanted.parse::<ChainId>().is_ok() {
                 return Err(Error::Invalid("name must not be shaped like a chain id".into()));
             }
-            if self.transaction.chain(ChainBy::Name(&self.project.id, wanted))?.is_some() {
-                let given = format!("{}-{id}", text::line(wanted, 200));
+            let given = read::free_name(self.transaction, &self.project.id, wanted)?;
+            if given != *wanted {
                 self.imported.renamed.push((std::mem::replace(wanted, given.clone()), given));
             }
         }

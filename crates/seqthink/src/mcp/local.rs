@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
+use seqthink_core::context::Context;
 use seqthink_store::Location;
 use tokio::sync::Mutex;
 
@@ -53,7 +54,7 @@ impl LocalSession {
         state.backend = Some((location, backend.clone()));
         let mut backend = backend.in_project_of(settings);
         backend.author = settings.agent().unwrap_or_default();
-        backend.caller = Some("stdio".into());
+        backend.caller = Some(Context::PROCESS.into());
         backend.on_answer = step_log::observer();
         let tools = Arc::new(self.tools.within(settings, &self.settings)?);
         if let Some(zerodb) = &tools.zerodb {

@@ -8,6 +8,10 @@ fn numbered(client: &mut Client, text: &str, number: u32, total: u32) -> Value {
     client.step(json!({ "thought": text, "thoughtNumber": number, "totalThoughts": total }))
 }
 
+fn is_guessed(reply: &Value) -> bool {
+    notices(reply).contains(&"guessed_chain")
+}
+
 #[test]
 fn step_one_starts_a_chain_unless_it_points_back() {
     let sandbox = Sandbox::new();
@@ -38,17 +42,144 @@ fn sub_agents_that_take_turns_keep_their_own_chains() {
     let sandbox = Sandbox::new();
     let client = &mut sandbox.server(&[]);
     let (a, b) = (numbered(client, "Uploads fail.", 1, 3), numbered(client, "Logins fail.", 1, 7));
-    for (text, number, total, owner) in
-        [("The proxy.", 2, 3, &a), ("The cookie.", 2, 7, &b), ("Its cap.", 3, 3, &a)]
-    {
+    for (text, number, total, owner, is_guess) in [
+        ("The proxy.", 2, 3, &a, true),
+        ("The cookie.", 2, 7, &b, false),
+        ("Its cap.", 3, 3, &a, true),
+        ("It fits neither.", 9, 9, &a, true),
+    ] {
         let reply = numbered(client, text, number, total);
         assert_eq!(
-            (&reply["chainId"], notices(&reply)),
-            (&owner["chainId"], vec!["guessed_chain"])
+            (&reply["chainId"], is_guessed(&reply)),
+            (&owner["chainId"], is_guess),
+            "{text}"
         );
     }
-    let unlike_either = numbered(client, "A new total.", 3, 9);
-    assert_eq!((&unlike_either["chainId"], notices(&unlike_either)), (&a["chainId"], vec![]));
+}
+
+#[test]
+fn shared_words_count_before_the_total() {
+    let sandbox = Sandbox::new();
+    let client = &mut sandbox.server(&[]);
+    numbered(client, "Logins fail behind the proxy.", 1, 5);
+    let export = numbered(client, "The export takes a minute.", 1, 4);
+    for (text, number) in [("Exports join on invoices.", 2), ("The export lacks an index.", 3)] {
+        let reply = numbered(client, text, number, 5);
+        assert_eq!((&reply["chainId"], is_guessed(&reply)), (&export["chainId"], number == 2));
+    }
+}
+
+#[test]
+fn a_revision_or_a_branch_finds_its_own_chain() {
+    let sandbox = Sandbox::new();
+    let client = &mut sandbox.server(&[]);
+    let a = numbered(client, "Uploads fail.", 1, 5);
+    numbered(client, "It is the proxy.", 2, 5);
+    numbered(client, "Logins fail.", 1, 8);
+    client.step(json!({ "thought": "A cookie.", "thoughtNumber": 2, "totalThoughts": 8, "decided": "set it" }));
+    for step in [
+        json!({ "thought": "Not so.", "thoughtNumber": 3, "totalThoughts": 5, "revisesThought": 2 }),
+        json!({ "thought": "Or DNS.", "thoughtNumber": 2, "totalThoughts": 5, "branchId": "dns", "branchFromThought": 1 }),
+    ] {
+        let reply = client.step(step);
+        assert_eq!((&reply["chainId"], notices(&reply)), (&a["chainId"], vec!["guessed_chain"]));
+    }
+}
+
+#[test]
+fn one_chain_after_another_needs_no_guess_even_counted_from_zero() {
+    let sandbox = Sandbox::new();
+    let (client, mut chains) = (&mut sandbox.server(&[]), Vec::new());
+    for (first, last) in [(1, 2), (0, 3), (1, 4), (0, 2)] {
+        for number in first..=last {
+            let (thought, is_open) = (format!("{}", 1000 + chains.len()), number < last);
+            let reply = client.step(json!({ "thought": thought, "thoughtNumber": number, "nextThoughtNeeded": is_open }));
+            assert!(!is_guessed(&reply), "{reply}");
+            assert_eq!(reply["thoughtHistoryLength"], number - first + 1);
+            chains.push(reply["chainId"].clone());
+        }
+    }
+    assert!(!is_guessed(&client.conclude(json!({ "conclusion": "Done." }))));
+}
+
+#[test]
+fn a_typo_an_empty_conclusion_and_a_doubtful_one_are_all_said() {
+    let sandbox = Sandbox::new();
+    let client = &mut sandbox.server(&[]);
+    assert!(is_guessed(&client.conclude(json!({ "conclusion": "Of nothing." }))));
+    let typo = json!({ "thought": "Late.", "thoughtNumber": 15, "chainId": "uplaods", "nextThoughtNeeded": false });
+    assert!(is_guessed(&client.step(typo)));
+
+    let client = &mut sandbox.server(&[]);
+    let finished = client.step(json!({ "thought": "Uploads fail.", "nextThoughtNeeded": false }));
+    let open = client.step(json!({ "thought": "Logins fail." }));
+    let concluded = client.conclude(json!({ "conclusion": "Uploads need a higher cap." }));
+    assert_eq!((&concluded["chain_id"], is_guessed(&concluded)), (&finished["chainId"], true));
+    assert_eq!(client.conclude(json!({ "conclusion": "Done." }))["chain_id"], open["chainId"]);
+}
+
+#[test]
+fn a_restart_does_not_split_the_chain_of_a_named_conversation() {
+    let sandbox = Sandbox::new();
+    let call = |tool: &str, caller: &str, mut arguments: Value| {
+        arguments["seqthink_caller"] = caller.into();
+        sandbox.server(&[]).call(tool, arguments)
+    };
+    let step = |caller, text: &str, number: u32| {
+        call("sequentialthinking", caller, json!({ "thought": text, "thoughtNumber": number }))
+    };
+    let first = step("a", "Uploads fail.", 1);
+    step("b", "Logins fail.", 1);
+    let second = step("a", "The proxy.", 2);
+    assert_eq!((&second["chainId"], is_guessed(&second)), (&first["chainId"], false));
+    assert_eq!(call("sequential_conclude", "a", json!({ "conclusion": "Done." }))["step_count"], 2);
+}
+
+#[test]
+fn an_equal_call_is_stored_if_it_would_change_anything() {
+    let sandbox = Sandbox::new();
+    let client = &mut sandbox.server(&[]);
+    let step =
+        json!({ "thought": "Slow.", "chainId": "up", "ruledOut": "polling", "files": ["a.rs"] });
+    let mut length = |step: &Value| client.step(step.clone())["thoughtHistoryLength"].take();
+    assert_eq!([length(&step), length(&step)], [1, 1]);
+    sandbox.run(&["retract", "up", "1"]);
+    assert_eq!([length(&step), length(&step)], [2, 2]);
+    sandbox.write("app/a.rs", "changed");
+    assert_eq!([length(&step), length(&step)], [3, 3]);
+}
+
+#[test]
+fn a_path_outside_the_project_is_said_to_be_left_out() {
+    let sandbox = Sandbox::new();
+    let reply =
+        sandbox.server(&[]).step(json!({ "thought": "See.", "files": ["a.rs", "../b.rs"] }));
+    assert_eq!(notices(&reply), ["ignored_file"]);
+    assert!(reply["notices"][0]["message"].as_str().unwrap().contains("../b.rs"));
+}
+
+#[test]
+fn the_start_of_an_id_means_only_this_project() {
+    let sandbox = Sandbox::new();
+    let theirs = &mut sandbox.server(&["--project", "other"]);
+    theirs.step(json!({ "thought": "Theirs." }));
+    let concluded = theirs.conclude(json!({ "conclusion": "Done." }));
+    let [chain, artifact] = ["chain_id", "artifact_id"].map(|it| concluded[it].as_str().unwrap());
+    for prefix in [&chain[..9], &chain[3..7], &artifact[..8]] {
+        assert!(sandbox.fail(&["rm", prefix, "--yes"]).contains("was found"));
+        assert!(
+            sandbox
+                .server(&[])
+                .try_call("sequential_resume", json!({ "chain_id": prefix }))
+                .is_err()
+        );
+        assert!(content(&theirs.resume(json!({ "chain_id": prefix }))).contains("Theirs."));
+    }
+    assert_eq!(
+        theirs.step(json!({ "thought": "More.", "chainId": &chain[..9] }))["chainId"],
+        chain
+    );
+    assert!(sandbox.run(&["show", chain]).contains("Theirs."));
 }
 
 #[test]
@@ -102,39 +233,42 @@ fn a_retry_is_stored_once_even_across_a_restart_and_another_author() {
 }
 
 #[test]
-fn a_chain_takes_its_name_as_it_is_concluded() {
+fn a_chain_takes_its_name_as_it_is_concluded_and_never_loses_it() {
     let sandbox = Sandbox::new();
     let client = &mut sandbox.server(&[]);
-    let mut artifacts = Vec::new();
-    for text in ["Uploads fail.", "Logins fail."] {
+    for (text, name) in
+        [("Uploads fail.", "plan"), ("Logins hang.", "plan-2"), ("Exports crash.", "plan-3")]
+    {
         client.step(json!({ "thought": text }));
-        let concluded = client.conclude(json!({ "conclusion": "Done.", "chain_id": "debug" }));
-        assert_eq!(
-            (&concluded["chain_id"], &concluded["step_count"]),
-            (&json!("debug"), &json!(1))
-        );
-        artifacts.push(concluded["artifact_id"].clone());
+        let conclusion = json!({ "conclusion": "Done.", "chain_id": "plan" });
+        let concluded = client.conclude(conclusion.clone());
+        assert_eq!((&concluded["chain_id"], &concluded["step_count"]), (&json!(name), &json!(1)));
+        assert_eq!(notices(&concluded).contains(&"renamed"), name != "plan");
+        assert_eq!(client.conclude(conclusion)["artifact_id"], concluded["artifact_id"]);
+        assert!(content(&client.resume(json!({ "chain_id": name }))).contains(text));
     }
-    assert!(content(&client.resume(json!({ "chain_id": "debug" }))).contains("Logins fail."));
-    assert!(
-        content(&client.resume(json!({ "artifact_id": artifacts[0] }))).contains("Uploads fail.")
-    );
-    assert_eq!(
-        client.conclude(json!({ "conclusion": "No steps.", "chain_id": "bare" }))["step_count"],
-        0
-    );
+    assert!(content(&client.resume(json!({ "chain_id": "plan" }))).contains("Uploads fail."));
 }
 
 #[test]
-fn a_name_in_use_is_not_taken_away() {
-    let sandbox = Sandbox::new();
-    sandbox.server(&[]).step(json!({ "thought": "Uploads fail.", "chainId": "debug" }));
-    let client = &mut sandbox.server(&[]);
-    client.step(json!({ "thought": "Logins fail." }));
-    let artifact =
-        client.conclude(json!({ "conclusion": "Done.", "chain_id": "debug" }))["artifact_id"]
-            .take();
-    assert!(content(&client.resume(json!({ "artifact_id": artifact }))).contains("Uploads fail."));
+fn a_strangers_chain_is_concluded_by_name_only_by_one_who_knows_it_or_has_none() {
+    for (has_own, has_read, concluded) in
+        [(true, false, "debug-2"), (true, true, "debug"), (false, false, "debug")]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.server(&[]).step(json!({ "thought": "Uploads fail.", "chainId": "debug" }));
+        let client = &mut sandbox.server(&[]);
+        if has_own {
+            client.step(json!({ "thought": "Logins hang." }));
+        }
+        if has_read {
+            client.resume(json!({ "chain_id": "debug" }));
+        }
+        assert_eq!(
+            client.conclude(json!({ "conclusion": "Done.", "chain_id": "debug" }))["chain_id"],
+            concluded
+        );
+    }
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Operation for Find {
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Found> {
         let transaction = &mut *store.begin(Access::Read)?;
-        let target = read::find_by_prefix(transaction, scope, &self.0)?;
+        let target = read::find(transaction, scope, &self.0)?;
         Ok(Found { ancestors: read::ancestors(transaction, scope, target.chain())?, target })
     }
 }

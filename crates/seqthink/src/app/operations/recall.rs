@@ -30,7 +30,7 @@ impl Operation for Brief {
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<BriefReply> {
         let transaction = &mut *store.begin(Access::Read)?;
-        let target = self.id.as_ref().map(|id| read::find_by_prefix(transaction, scope, id));
+        let target = self.id.as_ref().map(|id| read::find(transaction, scope, id));
         let target = target.transpose()?;
         let brief = match &target {
             Some(target) => brief::of_chain(transaction, scope, target)?,
