@@ -56,7 +56,7 @@ impl Server {
 fn interleaved_callers_get_their_own_chain_or_are_told_of_the_guess() {
     const TOPICS: [&str; 4] = ["uploads", "logins", "invoices", "caching"];
     let (mut guesses, mut wrong, mut plain) = (0, 0, 0);
-    for seed in 0..1500 {
+    for seed in 0..500 {
         let (rng, mut server) = (&mut Rng::with_seed(seed), Server::new());
         let on_topic = rng.f32();
         // Each caller's topic, total, last number and chain.

@@ -54,7 +54,7 @@ pub struct ChainCursor {
     pub possible: RangeInclusive<u32>,
     /// The last step that surely belongs to it.
     pub sure: Position,
-    /// That step's total, as stated and as raised to its number: a caller may repeat either.
+    /// The total as that step stated it, and as the last reply gave it: a caller may repeat either.
     pub totals: [u32; 2],
     /// It was over before a later chain began, so its writer has probably moved on.
     pub is_left: bool,
@@ -115,7 +115,10 @@ impl Caller {
         let (number, totals) = (step.number.0, [call.total.unwrap_or(step.total), step.total]);
         let status = if step.next_needed { Status::Open } else { Status::Finished };
         let mut cursor = match self.cursor(place.chain).filter(|_| !rivals.is_empty()) {
-            Some(known) => ChainCursor { number, status, is_left: false, ..known.clone() },
+            Some(known) => {
+                let totals = [known.totals[0], step.total];
+                ChainCursor { number, status, totals, is_left: false, ..known.clone() }
+            }
             None => ChainCursor::new(place, number, totals, status),
         };
         cursor.widen(number);

@@ -76,7 +76,7 @@ fn a_chain_that_has_grown_is_brought_up_to_date_and_one_that_diverged_is_refused
 fn a_name_that_is_taken_stays_with_its_holder() {
     let ((source, _), target) = (project(), Sandbox::new());
     target.server(&[]).step(json!({ "thought": "Mine.", "chainId": "up" }));
-    assert!(import(&target, &export(&source)).contains("so the imported one is \"up-ch_"));
+    assert!(import(&target, &export(&source)).contains("so the imported one is \"up-2\""));
     assert!(content(&target.server(&[]).resume(json!({ "chain_id": "up" }))).contains("Mine."));
 }
 
@@ -105,7 +105,7 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
     insta::assert_snapshot!(stable(&errors.concat()), @"
     seqthink: nothing was imported from in.jsonl: line 9: expected a chain's header: expected value at column 1
     seqthink: nothing was imported from in.jsonl: line 8: text is blank
-    seqthink: nothing was imported from in.jsonl: line 8: expected entry 1 of chain [chain1]: unknown field `mood`, expected one of `number`, `total`, `text`, `next_needed`, `needs_more`, `phase`, `is_revision`, `revises`, `keeps`, `branch`, `branch_from`, `tool_call`, `next_step`, `findings`, `files`, `digest` at column 172
+    seqthink: nothing was imported from in.jsonl: line 8: expected entry 1 of chain [chain1]: unknown field `mood`, expected one of `number`, `total`, `text`, `next_needed`, `needs_more`, `phase`, `is_revision`, `revises`, `keeps`, `branch`, `branch_from`, `tool_call`, `next_step`, `findings`, `files`, `conversation`, `digest` at column 172
     seqthink: nothing was imported from in.jsonl: line 4: position is 9 where 3 is due
     seqthink: nothing was imported from in.jsonl: line 4: it points at an entry that does not come before it
     seqthink: nothing was imported from in.jsonl: line 1: a newer seqthink wrote it (format 3); upgrade

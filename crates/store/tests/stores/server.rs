@@ -284,3 +284,22 @@ fn a_commit_whose_reply_is_lost_is_not_run_again_and_its_retry_is_stored_once() 
     assert!(matches!(replica.step("plan", "4"), Ok(Answer::Step(step)) if step.is_retry));
     assert_eq!(texts(&mut *replica.store, "plan"), ["1", "2", "3", "4"]);
 }
+
+#[test]
+#[ignore = "run by tests/postgres/run"]
+fn a_lost_reply_with_no_chain_id_is_stored_once_too() {
+    let mut site = Site::postgres();
+    let relay = Relay::put_before(&mut site);
+    let mut replica = Replica::new(&site);
+    let mut step = |text: &str| {
+        let mut request =
+            request("shop", "test", "sequentialthinking", serde_json::json!({ "thought": text }));
+        request.context.caller = Some(seqthink_core::context::Context::PROCESS.into());
+        replica.run(&[request]).remove(0)
+    };
+    ["1", "2", "3"].iter().for_each(|text| drop(step(text).unwrap()));
+    relay.lost_trip.store(relay.trips.load(SeqCst) + 2, SeqCst);
+
+    assert_says(step("4").err().unwrap(), "may or may not be saved");
+    assert!(matches!(step("4"), Ok(Answer::Step(it)) if it.is_retry && it.chain.head.steps == 4));
+}
