@@ -77,7 +77,7 @@ fn the_config_file_gives_clients_no_tools_and_no_uploads() {
     assert!(tools.as_array().unwrap().iter().all(|it| it["annotations"]["openWorldHint"] == false));
     let step = json!({ "thought": "List it", "toolCall": { "toolName": "ls", "parameters": {} } });
     assert_eq!(
-        agent.call("interleaved-thinking", step).unwrap()["notices"][0]["kind"],
+        agent.call("interleaved-thinking", step).unwrap()["notices"][1]["kind"],
         "not_executed"
     );
     assert!(replica.log().contains("do not apply"));
