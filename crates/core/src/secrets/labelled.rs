@@ -85,6 +85,8 @@ fn secret(text: &[u8], name: Range<usize>) -> Option<Range<usize>> {
         }
         Separator::Blank if is_flag && is_last => Syntax::Line,
         Separator::Argument | Separator::Blank => Syntax::Inline,
+        // Markdown quotes code as well as values.
+        _ if is_quoted && after.starts_with(b"`") => Syntax::Line,
         _ if is_quoted => Syntax::Quoted,
         Separator::Equals if is_flag || is_variable || is_in_list(before, after) => Syntax::Setting,
         Separator::Equals if !after.starts_with(b",") && !after.starts_with(b")") => Syntax::Line,
@@ -122,8 +124,8 @@ fn separator<'a>(
     let marked = skip(closed, b" \t");
     let (separator, rest) = match marked {
         [b':', b':' | b'/', ..] => return None,
-        // A test's verdict.
-        [b':', ..] if name == b"PASS" => return None,
+        // A test's verdict, an image's tag, or a part of a resource's name.
+        [b':', ..] if name == b"PASS" || ends_with_any(before, "/ :") => return None,
         [b':', b'-', rest @ ..] if before.ends_with(b"${") => (Separator::Equals, rest),
         [b':', b'=', rest @ ..] | [b'=', b'>' | b'=', rest @ ..] => (Separator::Assignment, rest),
         [b':', b' ', b'|' | b'>', rest @ ..] if skip(rest, b"-\r").starts_with(b"\n") => {
@@ -192,11 +194,11 @@ fn is_in_list(before: &[u8], after: &[u8]) -> bool {
     ends_with_any(before, "? & ;") || matches!(after, [b'&' | b';', b'A'..=b'z', ..])
 }
 
-/// Whether only indentation, a bullet or the start of a dotted key comes before on the line.
+/// Whether only indentation or the start of a dotted key comes before on the line.
 fn starts_line(before: &[u8]) -> bool {
     let near = before.iter().rev().take(2 * MAX_PADDING);
     let mut near = near.skip_while(|&&byte| is_name_byte(byte) || byte == b'.');
-    near.find(|byte| !b" \t-*".contains(byte)).is_none_or(|&byte| byte == b'\n')
+    near.find(|byte| !b" \t".contains(byte)).is_none_or(|&byte| byte == b'\n')
 }
 
 fn ends_line(after: &[u8]) -> bool {

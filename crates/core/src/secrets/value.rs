@@ -9,7 +9,7 @@ use super::scan::{
 pub const JUDGED_BYTES: usize = 128;
 
 /// Types, constants and words that stand for a value.
-const KEYWORDS: &str = "true false yes off null none nil undefined str string text bytes int \
+const KEYWORDS: &str = "true false yes off enabled disabled null none nil undefined str string text bytes int \
     integer number bool boolean object any unknown required optional default value empty unset \
     missing invalid incorrect hidden masked redacted changeme todo password passwd pass pwd pw \
     port token";
@@ -46,6 +46,7 @@ pub fn is_secret(label: Label, syntax: Syntax, value: &[u8]) -> bool {
                 && is_generated(value)
         }
         (Label::Token, Syntax::Setting) => value.len() >= 6 && !is_number,
+        (Label::Token, Syntax::Line | Syntax::Inline) if is_name(value) && (value.contains(&b'_') || names_a_secret()) => false,
         (Label::Token, _) => !has_space && looks_like_password(value),
         (Label::Secret, Syntax::Setting) => true,
         (Label::Secret, Syntax::Quoted) => !(has_space && names_a_secret()),
