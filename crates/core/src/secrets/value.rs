@@ -46,7 +46,11 @@ pub fn is_secret(label: Label, syntax: Syntax, value: &[u8]) -> bool {
                 && is_generated(value)
         }
         (Label::Token, Syntax::Setting) => value.len() >= 6 && !is_number,
-        (Label::Token, Syntax::Line | Syntax::Inline) if is_name(value) && (value.contains(&b'_') || names_a_secret()) => false,
+        (Label::Token, Syntax::Line | Syntax::Inline)
+            if is_name(value) && (value.contains(&b'_') || names_a_secret()) =>
+        {
+            false
+        }
         (Label::Token, _) => !has_space && looks_like_password(value),
         (Label::Secret, Syntax::Setting) => true,
         (Label::Secret, Syntax::Quoted) => !(has_space && names_a_secret()),
