@@ -8,7 +8,10 @@ use crate::model::{Body, Position};
 use crate::read::{Note, Target, Walk};
 use crate::store::{StoreResult, Transaction};
 
-const ENTRIES_PER_READ: u32 = 16;
+/// Reads start small, since an entry may be a megabyte.
+fn read_sizes() -> impl Iterator<Item = u32> {
+    [2, 6].into_iter().chain(std::iter::repeat(16))
+}
 
 /// How much is read of one end of a chain. Reading stops at whichever comes first.
 #[derive(Clone, Copy)]
@@ -30,14 +33,20 @@ impl Sample {
     ) -> StoreResult<Self> {
         let mut sample = Self::default();
         let (mut first, mut last, mut bytes) = (1, target.end().0, 0);
-        while first <= last.min(start.entries) && bytes < start.bytes {
-            let to = (first + ENTRIES_PER_READ - 1).min(start.entries).min(last);
+        for size in read_sizes() {
+            if first > last.min(start.entries) || bytes >= start.bytes {
+                break;
+            }
+            let to = (first + size - 1).min(start.entries).min(last);
             bytes += sample.read(transaction, target, first, to)?;
             first = to + 1;
         }
         (first, bytes) = (first.max((last + 1).saturating_sub(end.entries)), 0);
-        while first <= last && bytes < end.bytes {
-            let from = (last + 1).saturating_sub(ENTRIES_PER_READ).max(first);
+        for size in read_sizes() {
+            if first > last || bytes >= end.bytes {
+                break;
+            }
+            let from = (last + 1).saturating_sub(size).max(first);
             bytes += sample.read(transaction, target, from, last)?;
             last = from - 1;
         }
