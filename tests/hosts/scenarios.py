@@ -111,7 +111,7 @@ class Scenarios:
             ]
         )
         self.assertIn(f"{INSTRUCTION} 2 distinct steps", agent.heard(0))
-        self.assertNotIn("recent notes", agent.heard(0))
+        self.assertNotIn("earlier work", agent.heard(0))
         self.assertIn(f"{DENIED} Distinct steps so far: 0 of 2.", agent.heard(1))
         self.assertEqual(SENT_BACK in agent.heard(2), self.sends_back)
         self.assertIn(f"{DENIED} Distinct steps so far: 1 of 2.", agent.heard(-1))
@@ -126,9 +126,9 @@ class Scenarios:
         agent = self.converse(
             [self.touch("unthinking"), *["Done."] * (4 if self.sends_back else 1)]
         )
-        self.assertIn('Dead end "caching the totals" by', agent.heard(0))
+        self.assertIn('"caching the totals" (f_', agent.heard(0))
         self.assertNotIn("went stale", agent.heard(0))
-        self.assertNotIn("export is slow", agent.heard(0))
+        self.assertIn("export is slow", agent.heard(0))
         self.assertEqual(self.touched(), ["after-two-steps"])
         self.assertEqual(len(agent.requests), 5 if self.sends_back else 2)
 
@@ -189,9 +189,9 @@ class Scenarios:
         )
         self.assertEqual(self.touched(), ["after-compaction"])
         self.assertNotIn("before it was compacted", agent.heard(1))
-        _, _, brief = agent.heard(-1).partition("recorded before it was compacted")
-        self.assertIn("Step 1: The lock is held across the retry.", brief)
-        self.assertIn("release before retrying (step 1)", brief)
+        _, _, brief = agent.heard(-1).partition("resumed before it was compacted")
+        self.assertIn("The lock is held across the retry.", brief)
+        self.assertIn("release before retrying", brief)
 
 
 class SubAgents:

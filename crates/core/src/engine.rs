@@ -174,11 +174,11 @@ impl Engine {
         let transaction = &mut *store.begin(Access::Read)?;
         let scope = &project::current(transaction, &request.context.scope, Access::Read)?;
         let Some(id) = &call.id else {
-            let content = brief::of_project(transaction, scope)?;
+            let (content, next_cursor) = brief::project_page(transaction, scope, call.cursor)?;
             return Ok(Resumed {
                 target: None,
                 content,
-                next_cursor: None,
+                next_cursor,
                 is_adopted: false,
                 remote_id: None,
             });

@@ -226,6 +226,41 @@ fn the_project_has_what_a_long_step_chose() {
 }
 
 #[test]
+fn the_project_counts_the_chains_it_leaves_out_and_lists_them_all() {
+    let sandbox = Sandbox::new();
+    let client = &mut sandbox.server(&[]);
+    client.step(
+        json!({ "thought": "Old and still open.", "chainId": "task-0", "ruledOut": "a cache" }),
+    );
+    for n in 1..150 {
+        client.step(json!({ "thought": format!("Subject {n}."), "chainId": format!("task-{n}"),
+                            "nextThoughtNeeded": false, "ruledOut": "raise the timeout" }));
+    }
+    let mut reply = client.resume(json!({}));
+    let brief = content(&reply);
+    let left_out = 149 - brief.matches("\n- \"Subject ").count();
+    for once in [
+        "- \"Old and still open.",
+        "a cache",
+        "raise the timeout",
+        &format!("(and {left_out} more)"),
+    ] {
+        assert_eq!(brief.matches(once).count(), 1, "{once} in {brief}");
+    }
+    let mut pages = Vec::new();
+    while !reply["next_from_step"].is_null() {
+        reply = client.resume(json!({ "from_step": reply["next_from_step"] }));
+        pages.push(content(&reply).to_owned());
+        // Work that goes on meanwhile moves no chain to another page.
+        client.step(json!({ "thought": format!("Page {}.", pages.len()), "chainId": "task-140" }));
+    }
+    let all = pages.concat();
+    assert!(
+        pages.len() > 1 && (0..150).all(|n| all.matches(&format!("\"task-{n}\"")).count() == 1)
+    );
+}
+
+#[test]
 fn a_withdrawn_finding_is_marked_in_its_chain_and_gone_from_the_project() {
     let sandbox = Sandbox::new();
     let client = &mut sandbox.server(&[]);
