@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use super::given::Saved;
 use super::plan::Plan;
-use super::saved::Saved;
 use crate::hosts::config::file::ConfigFile;
 use crate::hosts::config::launch::Launch;
 use crate::hosts::description::{HookFile, Host, Subscription};

@@ -4,18 +4,17 @@
 //! writes nothing until every file has been read.
 
 pub(super) mod adapter;
+mod given;
 pub(super) mod hooks;
 mod lock;
 mod plan;
-#[path = "../../setup/saved.rs"]
-mod saved;
 pub(super) mod servers;
 
 use anyhow::Result;
 
+pub use self::given::SETTINGS;
+use self::given::Saved;
 pub use self::plan::{Consent, Outdated, Plan};
-pub use self::saved::SETTINGS;
-use self::saved::Saved;
 use super::config::file as document;
 use super::config::launch::{self, Launch};
 use super::description::{Host, HostConfig, SetupScope};

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::given::Saved;
 use super::lock::Lock;
-use super::saved::Saved;
 use crate::hosts::config::file::{ConfigFile, read_bytes};
 use crate::settings::Config;
 use crate::system;

@@ -7,8 +7,8 @@ use seqthink_core::dialect::{Dialect, Tool};
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
 
+use super::given::{SETTINGS, Saved};
 use super::plan::{Consent, Plan};
-use super::saved::{SETTINGS, Saved};
 use crate::hosts::config::entry;
 use crate::hosts::config::file::ConfigFile;
 use crate::hosts::config::launch::Launch;
