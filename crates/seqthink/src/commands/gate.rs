@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use seqthink_core::gate::Scope;
 use seqthink_core::text;
-use toml_edit::{TableLike, Value};
+use toml_edit::Item;
 
 use crate::hosts::hook::policy;
-use crate::settings::{Config, Settings};
+use crate::settings::{Config, Settings, set_keeping_comments};
 use crate::terminal;
 
 #[derive(clap::Args)]
@@ -21,10 +21,12 @@ pub struct Args {
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let Some(thoughts) = args.thoughts else { return show(settings) };
-    let (project, scope) = (settings.project(), args.scope.unwrap_or_default());
-    Config::edit(Some(&project.id.0), |section| {
-        set(section, "thoughts", i64::from(thoughts).into());
-        set(section, "gate_scope", scope.name().into());
+    let scope = args.scope.unwrap_or_default();
+    Config::edit(Some(&settings.section_heading()), |section| {
+        let mut set =
+            |key, value| set_keeping_comments(section.entry(key).or_insert(Item::None), value);
+        set("thoughts", i64::from(thoughts).into());
+        set("gate_scope", scope.name().into());
     })?;
     let settings = Settings::load(settings.flags.clone())?;
     ensure!(
@@ -35,17 +37,9 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     show(&settings)
 }
 
-/// Keeps the comments around a value that is already there.
-fn set(section: &mut dyn TableLike, key: &str, mut value: Value) {
-    let item = section.entry(key).or_insert(toml_edit::Item::None);
-    if let Some(old) = item.as_value() {
-        *value.decor_mut() = old.decor().clone();
-    }
-    *item = value.into();
-}
-
 fn show(settings: &Settings) -> Result<()> {
-    let (project, thoughts) = (settings.project().label, policy::from_config(settings)?);
+    let (project, thoughts) =
+        (settings.unresolved_scope().project.label, policy::from_config(settings)?);
     let held = match policy::scope(settings)? {
         Scope::All => "any other tool",
         Scope::Writes => "any tool that is not read-only",

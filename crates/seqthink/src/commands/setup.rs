@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use crate::hosts::{self, Host, SetupScope, setup};
+use crate::mcp::Toolbox;
 use crate::settings::Settings;
-use crate::terminal;
+use crate::{terminal, upstream};
 
 /// A running host may rewrite its config at any time, and then the plan is made again.
 const MAX_ATTEMPTS: u32 = 10;
@@ -31,6 +32,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
+    if !args.remove {
+        // Settings that would keep the server from starting are refused before they are saved.
+        Toolbox::load(settings, &upstream::Options::default())?;
+    }
     let consent =
         |question: &str| Ok(args.replace || !args.dry_run && terminal::confirm(question)?);
     let mut attempts = 1..MAX_ATTEMPTS;

@@ -10,7 +10,7 @@ use super::config::file::ConfigFile;
 use super::config::launch::{FOLDER_VARIABLES, variable_for};
 use super::config::shell::Shell;
 use super::description::{Check, HookFile, Host, HostConfig, OffSwitch, Protocol, path_variable};
-use super::setup::SETTINGS;
+use crate::settings;
 
 pub const HOST: Host = Host {
     complete_entry: |entry| {
@@ -65,7 +65,10 @@ fn configure(config: &mut HostConfig) -> Result<()> {
 /// Codex gives its hooks the user's variables, but a server only those that its entry names.
 fn forward_variables(entry: &mut Map<String, Value>) {
     let others = FOLDER_VARIABLES.map(|(name, _)| name).into_iter().chain(ZERODB_VARIABLES);
-    let wanted = SETTINGS.map(variable_for).into_iter().chain(others.map(str::to_owned));
+    let wanted = settings::names()
+        .into_iter()
+        .map(|name| variable_for(&name))
+        .chain(others.map(str::to_owned));
     let mut names = entry.get("env_vars").and_then(Value::as_array).cloned().unwrap_or_default();
     for name in wanted.map(Value::from) {
         if !names.contains(&name) {

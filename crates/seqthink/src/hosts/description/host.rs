@@ -134,7 +134,7 @@ pub struct RivalPlugin {
 
 impl HostConfig {
     pub fn find(host: &'static Host, scope: SetupScope, project: &Folder) -> Result<Self> {
-        if scope == SetupScope::Project && project.is_commons() {
+        if scope == SetupScope::Project && project.is_home_or_root() {
             bail!("{} is no project; run this in a project's folder", project.root().display());
         }
         let mut config = Self {

@@ -181,8 +181,7 @@ impl Responder<'_> {
 
     /// The brief of what the agent wrote; failing that, the notes for a fresh start.
     fn brief(&mut self, written: &[Written]) -> Result<()> {
-        let scope = self.settings.scope();
-        if scope.is_commons {
+        if self.settings.unresolved_scope().is_commons {
             return Ok(());
         }
         let brief = match self.settings.store()? {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::given::Saved;
+use super::given::GivenSettings;
 use super::plan::Plan;
 use crate::hosts::config::file::ConfigFile;
 use crate::hosts::config::launch::Launch;
@@ -16,13 +16,13 @@ pub fn install(
     file: &HookFile,
     host: &Host,
     base: &Launch,
-    saved: &Saved,
+    given: &GivenSettings,
     project: Option<&str>,
 ) -> Result<()> {
     let command = |old: Option<Launch>| {
         let args = vec!["hook".into(), host.name.into()];
         let mut launch = old.map_or(Launch { args, ..base.clone() }, |old| old.moved_to(base));
-        saved.apply_to(&mut launch);
+        given.apply_to(&mut launch);
         match project {
             Some(project) => launch.set("project", project),
             None => launch.unset("project"),

@@ -12,20 +12,12 @@ pub(super) mod servers;
 
 use anyhow::Result;
 
-pub use self::given::SETTINGS;
-use self::given::Saved;
+use self::given::GivenSettings;
 pub use self::plan::{Consent, Outdated, Plan};
-use super::config::file as document;
 use super::config::launch::{self, Launch};
+use super::config::program;
 use super::description::{Host, HostConfig, SetupScope};
 use crate::settings::Settings;
-
-mod host {
-    pub use crate::hosts::SetupScope as Scope;
-}
-mod program {
-    pub use crate::hosts::config::program::{stable_path, without_verbatim_prefix as plain};
-}
 
 pub fn install(
     host: &'static Host,
@@ -35,7 +27,7 @@ pub fn install(
 ) -> Result<Plan> {
     let config = HostConfig::find(host, scope, settings.folder())?;
     let mut plan = Plan::new(config.lock.clone());
-    let saved = Saved::given(settings, scope)?;
+    let given = GivenSettings::new(settings, &config)?;
     let (program, cached) = program::stable_path()?;
     if let Some(cached) = cached {
         plan.copy_program(&cached, program.as_ref())?;
@@ -44,11 +36,11 @@ pub fn install(
     if scope == SetupScope::User {
         launch.env = launch::moved_folders();
     }
-    let server = servers::install(&mut plan, &config, &launch, &saved, consent)?;
+    let server = servers::install(&mut plan, &config, &launch, &given, consent)?;
     // The hooks must look in the project that the server writes to.
     let project = server.as_ref().and_then(|it| it.launch.project());
     if let Some(file) = &config.hooks {
-        hooks::install(&mut plan, file, host, &launch, &saved, project)?;
+        hooks::install(&mut plan, file, host, &launch, &given, project)?;
     }
     if let Some(adapter) = &config.adapter {
         adapter::install(&mut plan, adapter, host, &launch.program, consent)?;
@@ -69,7 +61,7 @@ pub fn install(
     }
     let name = server.as_ref().map_or(servers::NAME, |it| &it.name);
     config.next_steps.iter().for_each(|step| plan.advise(step.replace("{server}", name)));
-    plan.save(saved)?;
+    plan.save(given.changes)?;
     Ok(plan)
 }
 

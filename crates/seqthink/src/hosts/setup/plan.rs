@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::given::Saved;
 use super::lock::Lock;
 use crate::hosts::config::file::{ConfigFile, read_bytes};
-use crate::settings::Config;
+use crate::settings::{Changes, Config};
 use crate::system;
 
 /// Given a question about replacing something, says whether the user wants that.
@@ -16,10 +15,10 @@ pub type Consent<'a> = &'a dyn Fn(&str) -> std::io::Result<bool>;
 
 #[derive(Default)]
 pub struct Plan {
-    changes: Vec<Change>,
+    changes: Vec<FileChange>,
     /// Folders to remove afterwards, if they are empty.
     emptied: Vec<PathBuf>,
-    settings: Option<Saved>,
+    settings: Option<Changes>,
     /// The host's [`Lock`], to hold while writing.
     lock: Option<PathBuf>,
     /// What the user must still do.
@@ -30,7 +29,7 @@ pub struct Plan {
 #[error("{} keeps changing; quit the host and run this again", .0.display())]
 pub struct Outdated(PathBuf);
 
-struct Change {
+struct FileChange {
     file: PathBuf,
     /// The file's content before and after the change. `None` stands for no file.
     before: Option<Vec<u8>>,
@@ -82,7 +81,7 @@ impl Plan {
             written += 1;
             Ok(())
         });
-        let outcome = outcome.and_then(|()| self.settings.as_ref().map_or(Ok(()), Saved::write));
+        let outcome = outcome.and_then(|()| self.settings.as_ref().map_or(Ok(()), Changes::write));
         if outcome.is_err() {
             for change in self.changes.iter().take(written) {
                 change.replace(&change.after, &change.before)?;
@@ -103,14 +102,14 @@ impl Plan {
 
     /// A repository could otherwise have any file on the machine created through a link.
     pub(super) fn refuse_dangling_links(&self, project: &Path) -> Result<()> {
-        for Change { file, before, .. } in &self.changes {
+        for FileChange { file, before, .. } in &self.changes {
             let is_dangling = before.is_none() && file.is_symlink() && file.starts_with(project);
             ensure!(!is_dangling, "{} links to no file, so nothing was changed", file.display());
         }
         Ok(())
     }
 
-    pub(super) fn save(&mut self, settings: Saved) -> Result<()> {
+    pub(super) fn save(&mut self, settings: Changes) -> Result<()> {
         self.settings = settings.pending()?;
         Ok(())
     }
@@ -172,13 +171,13 @@ impl Plan {
             let is_read_only = file.metadata().is_ok_and(|it| it.permissions().readonly());
             ensure!(!is_read_only, "{} is read-only, so nothing was changed", file.display());
             let (file, what) = (file.to_owned(), vec![what.to_owned()]);
-            self.changes.push(Change { file, before, after, what, is_program });
+            self.changes.push(FileChange { file, before, after, what, is_program });
         }
         Ok(())
     }
 }
 
-impl Change {
+impl FileChange {
     /// Compares the file with `old` at the last moment, after the slow sync of the new content.
     fn replace(&self, old: &Option<Vec<u8>>, new: &Option<Vec<u8>>) -> Result<()> {
         let failure = || format!("cannot write {}", self.file.display());

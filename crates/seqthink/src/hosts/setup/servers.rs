@@ -7,13 +7,13 @@ use seqthink_core::dialect::{Dialect, Tool};
 use seqthink_core::model::Digest;
 use serde_json::{Map, Value};
 
-use super::given::{SETTINGS, Saved};
+use super::given::GivenSettings;
 use super::plan::{Consent, Plan};
 use crate::hosts::config::entry;
 use crate::hosts::config::file::ConfigFile;
 use crate::hosts::config::launch::Launch;
 use crate::hosts::description::{HostConfig, ServerTable};
-use crate::system;
+use crate::{settings, system};
 
 pub const NAME: &str = "seqthink";
 
@@ -67,7 +67,7 @@ pub fn install<'a>(
     plan: &mut Plan,
     config: &'a HostConfig,
     base: &Launch,
-    saved: &Saved,
+    given: &GivenSettings,
     consent: Consent,
 ) -> Result<Option<ServerEntry<'a>>> {
     let Some(table) = config.servers.first() else { return Ok(None) };
@@ -79,7 +79,7 @@ pub fn install<'a>(
         } else if server.rival_dialect().is_some() || server.name == NAME {
             let (name, file) = (&server.name, server.table.file.display());
             if consent(&format!("Replace the server {name:?} in {file} with seqthink?"))? {
-                replacing.push(replace(plan, config, server, base, saved)?);
+                replacing.push(replace(plan, config, server, base, given)?);
             } else {
                 is_name_taken |= name == NAME;
                 server.replacement_advice(config).into_iter().for_each(|offer| plan.advise(offer));
@@ -88,7 +88,7 @@ pub fn install<'a>(
     }
     if !replacing.is_empty() {
         // An earlier run may have added a plain entry beside the server that is now replaced.
-        let plain = Value::from(entry_for(config, &mut fresh.clone(), saved));
+        let plain = Value::from(entry_for(config, &mut fresh.clone(), given));
         for duplicate in ours.extract_if(.., |it| it.name == NAME && it.entry == plain) {
             drop_entry(plan, &duplicate)?;
         }
@@ -100,7 +100,7 @@ pub fn install<'a>(
         servers.push(fresh);
     }
     for server in &mut servers {
-        let entry = entry_for(config, server, saved);
+        let entry = entry_for(config, server, given);
         if let Some(setting) =
             server.launch.sensitive_settings().find(|_| server.table.is_in_project)
         {
@@ -127,7 +127,7 @@ fn replace<'a>(
     config: &HostConfig,
     old: ServerEntry<'a>,
     base: &Launch,
-    saved: &Saved,
+    given: &GivenSettings,
 ) -> Result<ServerEntry<'a>> {
     let copy = format!("{:#}\n", Value::from_iter([(&old.name, old.entry.clone())]));
     let file = format!("{}-{:.8}.json", config.host.name, Digest::of(copy.as_bytes()).as_str());
@@ -136,9 +136,9 @@ fn replace<'a>(
 
     let mut launch = old.launch.moved_to(base);
     // The user agreed to a swap, and not to settings that lay unused in a stranger's entry.
-    SETTINGS.iter().for_each(|setting| launch.unset(setting));
+    settings::names().iter().for_each(|setting| launch.unset(setting));
     // Naming the default for no reason would keep a later `--upstream` from choosing its own.
-    let is_needed = |it: &Dialect| *it != Dialect::default() || saved.has_dialect;
+    let is_needed = |it: &Dialect| *it != Dialect::default() || given.has_dialect;
     if let Some(dialect) = old.rival_dialect().filter(is_needed) {
         launch.set("dialect", dialect.name());
     }
@@ -153,8 +153,12 @@ fn replace<'a>(
     Ok(ServerEntry { entry: entry.into(), launch, ..old })
 }
 
-fn entry_for(config: &HostConfig, server: &mut ServerEntry, saved: &Saved) -> Map<String, Value> {
-    saved.apply_to(&mut server.launch);
+fn entry_for(
+    config: &HostConfig,
+    server: &mut ServerEntry,
+    given: &GivenSettings,
+) -> Map<String, Value> {
+    given.apply_to(&mut server.launch);
     if let (Some(folder), None) = (&config.project_argument, server.launch.setting("project")) {
         server.launch.set("project", folder);
     }

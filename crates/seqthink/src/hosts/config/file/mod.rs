@@ -10,8 +10,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Map, Value, json};
 
-pub use self::toml::set_keeping_comments;
-
 type Table = Map<String, Value>;
 
 pub struct ConfigFile {

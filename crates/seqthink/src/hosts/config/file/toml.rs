@@ -6,6 +6,7 @@ use serde_json::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{SyntaxError, Table};
+use crate::settings::set_keeping_comments;
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -55,13 +56,6 @@ fn patch_table(
         }
     }
     Ok(())
-}
-
-pub fn set_keeping_comments(item: &mut Item, mut value: toml_edit::Value) {
-    if let Some(old) = item.as_value() {
-        *value.decor_mut() = old.decor().clone();
-    }
-    *item = Item::Value(value);
 }
 
 /// The parser gives a table every comment since the table before, whatever they are about.
