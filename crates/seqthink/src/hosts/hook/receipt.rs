@@ -1,15 +1,21 @@
-//! Finds our reply in a host's account of a tool's result: the proof that the call was saved.
+//! Finds our reply in a host's account of a tool's result: the proof that the call succeeded.
 
 use serde_json::{Deserializer, Value};
 
-/// Each dialect's reply to a step has one of these keys, and so has the reply to a conclusion.
-const REPLY_KEYS: [&str; 5] =
-    ["thoughtNumber", "thought_number", "step_number", "stepNumber", "artifact_id"];
+/// Each dialect's reply to a step, a conclusion or a resume has one of these keys.
+const REPLY_KEYS: [&str; 6] = [
+    "thoughtNumber",
+    "thought_number",
+    "step_number",
+    "stepNumber",
+    "artifact_id",
+    "resume_instruction",
+];
 /// Hosts wrap a result in lists, objects and JSON strings, a few levels deep.
 const MAX_DEPTH: usize = 8;
 
 pub struct Receipt {
-    /// The chain that was written to, or `None` where another sequential-thinking server answered.
+    /// The chain that was written to or resumed, or `None` where another sequential-thinking server answered.
     pub chain: Option<String>,
 }
 

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use seqthink_core::brief::digest::{self, Written};
-use seqthink_core::call::Call;
+use seqthink_core::call::{Call, ResumeCall};
 use seqthink_core::dialect::{self, CALLER_FIELD, Dialect, Tool};
 use seqthink_core::gate::{Action, Gate, Policy, Verdict, our_tool};
 use seqthink_store::Location;
@@ -124,20 +124,19 @@ impl Responder<'_> {
     }
 
     fn after_tool(&mut self, tool: ToolUse, result: &Value) -> Result<()> {
-        if let Some(ours @ (Tool::Step(_) | Tool::Conclude)) = our_tool(&tool.name)
+        if let Some(ours) = our_tool(&tool.name).filter(|&it| it != Tool::Search)
             && let Some(receipt) = receipt::find(result)
         {
-            let text = match dialect::parse(ours, tool.input).map(|parsed| parsed.call) {
+            match dialect::parse(ours, tool.input).map(|parsed| parsed.call) {
                 Ok(Call::Step(step)) if self.policy.is_on() => {
                     self.with_gate(|state| state.gate.record(&self.policy, &step.text))?;
-                    step.text
                 }
-                Ok(Call::Step(step)) => step.text,
-                Ok(Call::Conclude(call)) => call.conclusion,
-                _ => return Ok(()),
-            };
+                // With no id, a resume gives the project's brief and takes up no chain.
+                Ok(Call::Resume(ResumeCall { id: None, .. })) | Err(_) => return Ok(()),
+                Ok(_) => {}
+            }
             if let Some(chain) = receipt.chain {
-                self.files.add_written(&Written::new(chain, &text))?;
+                self.files.add_chain(&Written { chain })?;
             }
         }
         self.brief_if_due()
@@ -171,15 +170,15 @@ impl Responder<'_> {
     fn compacted(&mut self) -> Result<()> {
         let instruction = self.files.update(|state| state.gate.instruction(&self.policy))?;
         self.reply.context.extend(instruction);
-        self.brief(&self.files.written())
+        self.brief(&self.files.chains())
     }
 
     fn brief_if_due(&mut self) -> Result<()> {
         let is_due = self.files.update(|state| std::mem::take(&mut state.is_brief_due))?;
-        if is_due { self.brief(&self.files.written()) } else { Ok(()) }
+        if is_due { self.brief(&self.files.chains()) } else { Ok(()) }
     }
 
-    /// The brief of what the agent wrote; failing that, the notes for a fresh start.
+    /// The briefs of the agent's chains; failing that, the notes for a fresh start.
     fn brief(&mut self, written: &[Written]) -> Result<()> {
         if self.settings.unresolved_scope().is_commons {
             return Ok(());

@@ -34,7 +34,7 @@ pub struct HookState {
     pub summary: Option<Digest>,
 }
 
-/// One agent's [`HookState`], and its log of the entries that it wrote.
+/// One agent's [`HookState`], and its log of the chains that it wrote to or resumed.
 pub struct AgentFiles {
     folder: PathBuf,
     /// Identifies the agent. Ids come from the host, so they are hashed before they name a file.
@@ -73,8 +73,8 @@ impl AgentFiles {
         })
     }
 
-    /// Logs an entry apart from the state, so that a gate decision costs the same however much was written.
-    pub fn add_written(&self, written: &Written) -> Result<()> {
+    /// Logs a chain apart from the state, so that a gate decision costs the same however much was written.
+    pub fn add_chain(&self, written: &Written) -> Result<()> {
         // The line break goes first, so that a line cut short by a crash spoils no other.
         let line = format!("\n{}", text::json(written));
         let mut options = File::options();
@@ -82,7 +82,7 @@ impl AgentFiles {
         self.locked(&self.path("jsonl"), options, |file| file.write_all(line.as_bytes()))
     }
 
-    pub fn written(&self) -> Vec<Written> {
+    pub fn chains(&self) -> Vec<Written> {
         let lines = std::fs::read(self.path("jsonl")).unwrap_or_default();
         lines
             .split(|&byte| byte == b'\n')

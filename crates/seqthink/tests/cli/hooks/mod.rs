@@ -3,6 +3,7 @@
 mod brief;
 mod faults;
 mod gate;
+mod resumed;
 mod wording;
 
 use std::process::Command;
