@@ -1,8 +1,9 @@
 //! What the rules answer, before a dialect words it.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::model::{Chain, Conclusion, Position, Retraction, Step, Timestamp};
+use crate::model::{Chain, Conclusion, Position, Retraction, Step, Timestamp, is_default};
 use crate::read::Target;
 use crate::search::Hit;
 
@@ -32,6 +33,37 @@ pub struct StepAnswer {
     pub is_retry: bool,
     /// The loop brake tells the caller to stop.
     pub is_braked: bool,
+    /// How the step's tool call ended, or the one that it analyses. Added by a server that runs tools.
+    pub tool_result: Option<Box<ToolResult>>,
+}
+
+/// A reply's `toolResult`.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ToolResult {
+    pub success: bool,
+    #[serde(rename = "executionTime")]
+    pub millis: u64,
+    #[serde(skip_serializing_if = "is_default")]
+    pub mocked: bool,
+    /// The tool's own MCP content list.
+    #[serde(skip_serializing_if = "is_default")]
+    pub content: Option<Vec<Value>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub error: Option<String>,
+    /// Present where there was more than one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub attempts: Option<u32>,
+    /// Why the outcome could not be saved.
+    #[serde(skip_serializing_if = "is_default")]
+    pub not_saved: Option<String>,
+}
+
+impl ToolResult {
+    /// Without content or error, as an analysis step is given it.
+    pub fn summary(success: bool, millis: u64, mocked: bool) -> Self {
+        Self { success, millis, mocked, ..Self::default() }
+    }
 }
 
 /// A conclusion, and where it stands.

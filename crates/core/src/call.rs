@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::model::{
-    ArtifactKind, ChainKey, Digest, FindingId, FindingKind, Outcome, Phase, StepNumber, ToolCall,
+    ArtifactKind, ChainId, Digest, FindingId, FindingKind, Outcome, Phase, StepNumber, ToolCall,
     Upload, is_default,
 };
 
@@ -16,9 +16,9 @@ pub enum Call {
     Resume(ResumeCall),
     Search(SearchCall),
     /// Saves how a step's tool call ended.
-    Outcome(ChainKey, Outcome),
+    Outcome(ChainId, Outcome),
     /// Saves the id of a conclusion's remote copy.
-    Upload(ChainKey, Upload),
+    Upload(ChainId, Upload),
     Retract(RetractCall),
 }
 

@@ -9,7 +9,6 @@ mod http;
 mod mcp;
 mod project;
 pub mod render;
-mod service;
 pub mod settings;
 mod sync;
 pub mod system;

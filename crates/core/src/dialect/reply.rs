@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use super::Dialect;
-use crate::answer::{Answer, Artifact, Notice, NoticeKind, Resumed, StepAnswer, UploadStatus};
+use crate::answer::{
+    Answer, Artifact, Notice, NoticeKind, Resumed, StepAnswer, ToolResult, UploadStatus,
+};
 use crate::model::{Phase, Status};
 use crate::read::Target;
 use crate::search::Hit;
@@ -20,15 +22,6 @@ pub fn reply(answer: &Answer, dialect: Dialect) -> Value {
         Answer::Retracted(retraction, notices) => with_notices(json!(retraction), notices),
         Answer::Saved => Value::Object(Map::new()),
     }
-}
-
-/// The `toolResult` of a reply, before any content or error.
-pub fn tool_result(success: bool, millis: u64, mocked: bool) -> Value {
-    let mut result = json!({ "success": success, "executionTime": millis });
-    if mocked {
-        result["mocked"] = true.into();
-    }
-    result
 }
 
 fn with_notices(mut reply: Value, notices: &[Notice]) -> Value {
@@ -87,15 +80,20 @@ fn step(answer: &StepAnswer, dialect: Dialect) -> Value {
     if let (Dialect::Zerodb, Some(next_step)) = (dialect, &step.next_step) {
         reply["next_step"] = next_step.as_str().into();
     }
-    if let Some(notice) = answer.notices.iter().find(|it| it.kind == NoticeKind::NotExecuted) {
-        reply["toolResult"] = tool_result(false, 0, false);
-        reply["toolResult"]["error"] = notice.message.as_str().into();
-    } else if let (Dialect::Interleaved, Phase::Analysis, Some(tool)) =
-        (dialect, step.phase, chain.head.last_tool)
-    {
-        reply["toolResult"] = tool_result(tool.success, tool.millis, tool.mocked);
+    if let Some(result) = tool_result(answer, dialect) {
+        reply["toolResult"] = json!(result);
     }
     reply
+}
+
+fn tool_result(answer: &StepAnswer, dialect: Dialect) -> Option<ToolResult> {
+    let refusal = answer.notices.iter().find(|it| it.kind == NoticeKind::NotExecuted);
+    let refused =
+        |it: &Notice| ToolResult { error: Some(it.message.clone()), ..Default::default() };
+    let is_analysis = (dialect, answer.step.phase) == (Dialect::Interleaved, Phase::Analysis);
+    let analysed = answer.chain.head.last_tool.filter(|_| is_analysis);
+    (answer.tool_result.as_deref().cloned().or_else(|| refusal.map(refused)))
+        .or(analysed.map(|tool| ToolResult::summary(tool.success, tool.millis, tool.mocked)))
 }
 
 fn concluded(

@@ -46,8 +46,11 @@ impl Writer<'_> {
         }
     }
 
-    fn save(&mut self, chain: ChainKey, body: Body) -> Result<Answer> {
-        let mut chain = self.existing(chain)?;
+    fn save(&mut self, id: ChainId, body: Body) -> Result<Answer> {
+        let chain = self.transaction.chain(ChainBy::Id(id))?;
+        let chain = chain.filter(|chain| self.context.scope.reaches(chain));
+        let mut chain =
+            chain.ok_or_else(|| Error::Invalid("The chain was removed meanwhile.".into()))?;
         self.append(&mut chain, body)?;
         Ok(Answer::Saved)
     }

@@ -49,7 +49,7 @@ impl Writer<'_> {
             self.caller.wrote_step(chain.place(position), &step, call, &rivals);
         }
         let is_braked = self.review(&said(call), is_retry, call.was_redacted, &mut notices);
-        Ok(StepAnswer { chain, position, step, notices, is_retry, is_braked })
+        Ok(StepAnswer { chain, position, step, notices, is_retry, is_braked, tool_result: None })
     }
 
     fn named(&mut self, name: &str, call: &StepCall, notices: &mut Vec<Notice>) -> Result<Chain> {

@@ -151,17 +151,12 @@ impl Backend {
         answer
     }
 
-    pub(crate) fn context(&self) -> Context {
-        Context {
-            scope: self.scope.clone(),
-            author: self.author.clone(),
-            caller: self.caller.clone(),
-        }
-    }
-
     fn authorize(&self, needed: Permission) -> Result<Context> {
         let refusal = match self.permission {
-            allowed if needed <= allowed => return Ok(self.context()),
+            allowed if needed <= allowed => {
+                let Self { scope, author, caller, .. } = self.clone();
+                return Ok(Context { scope, author, caller });
+            }
             Permission::Read => "This token is read-only: it can resume and search.",
             _ => "This token can read and write, but not remove or merge.",
         };

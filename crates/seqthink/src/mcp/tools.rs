@@ -6,13 +6,12 @@ use anyhow::bail;
 use rmcp::RoleServer;
 use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
 use rmcp::service::RequestContext;
+use seqthink_core::Result;
 use seqthink_core::call::Call;
 use seqthink_core::dialect::{self, Dialect, Parsed, Tool, ToolSpec};
-use seqthink_core::{Request, Result};
 use serde_json::Value;
 
 use crate::app::Backend;
-use crate::service::Service;
 use crate::settings::Settings;
 use crate::upstream::{self, Upstream};
 use crate::zerodb::{self, ZeroDb};
@@ -88,23 +87,27 @@ impl Toolbox {
         arguments: JsonObject,
         mcp: &RequestContext<RoleServer>,
     ) -> Result<Value> {
-        let Parsed { call, dialect, caller, tool_request } = dialect::parse(tool, arguments)?;
+        let Parsed { call, dialect, caller, tool_request } = match &self.upstream {
+            Some(upstream) => upstream.parse(tool, arguments)?,
+            None => dialect::parse(tool, arguments)?,
+        };
         let thread = mcp.meta.get("threadId").and_then(Value::as_str);
         if let Some(agent) = caller.as_deref().or(thread) {
             backend.caller = Some(format!("{}/{agent:.256}", backend.caller.unwrap_or_default()));
         }
         // Boxed, or every plain step would carry these large futures from task to task.
-        if let (Tool::Step(Dialect::Interleaved), Some(upstream)) = (tool, &self.upstream) {
-            let (request, service) =
-                (Request { context: backend.context(), call }, Service(backend));
-            return Box::pin(upstream.step(&service, request, tool_request, mcp.ct.clone())).await;
-        }
-        let answer = match (call, &self.zerodb) {
-            (Call::Conclude(call), Some(zerodb)) => {
+        let upstream = self.upstream.as_ref().filter(|_| tool == Tool::Step(Dialect::Interleaved));
+        let answer = match (call, upstream, &self.zerodb) {
+            (call, Some(upstream), _) => {
+                Box::pin(upstream.step(&backend, call, tool_request, mcp.ct.clone())).await?
+            }
+            (Call::Conclude(call), _, Some(zerodb)) => {
                 Box::pin(zerodb.conclude(backend, call)).await?
             }
-            (Call::Resume(call), Some(zerodb)) => Box::pin(zerodb.resume(&backend, call)).await?,
-            (call, _) => zerodb::say_if_local_only(backend.call(call).await?),
+            (Call::Resume(call), _, Some(zerodb)) => {
+                Box::pin(zerodb.resume(&backend, call)).await?
+            }
+            (call, ..) => zerodb::say_if_local_only(backend.call(call).await?),
         };
         Ok(dialect::reply(&answer, dialect))
     }

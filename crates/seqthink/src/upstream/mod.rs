@@ -25,12 +25,12 @@ pub mod web;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use seqthink_core::answer::{Answer, NoticeKind, StepAnswer};
+use seqthink_core::answer::{Answer, NoticeKind, StepAnswer, ToolResult};
 use seqthink_core::call::{Call, ToolRequest};
-use seqthink_core::dialect::{self, Dialect, Parsed, Tool, ToolSpec};
+use seqthink_core::dialect::{self, Parsed, Tool, ToolSpec};
 use seqthink_core::model::{Outcome, Phase};
-use seqthink_core::{Request, Result, secrets, text};
-use serde_json::{Map, Value, json};
+use seqthink_core::{Result, secrets, text};
+use serde_json::{Map, Value};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -44,7 +44,7 @@ use self::output::Failure;
 use self::run::Run;
 use self::running::{Running, SavedStep};
 use self::server::Server;
-use crate::service::Service;
+use crate::app::Backend;
 use crate::settings::Settings;
 
 const SHUTDOWN_WAIT: Duration = Duration::from_secs(5);
@@ -122,19 +122,20 @@ impl Upstream {
     /// Queues the step before its first `await`, which keeps pipelined calls in order.
     pub async fn step(
         &self,
-        service: &Service,
-        mut request: Request,
+        backend: &Backend,
+        mut call: Call,
         wanted: Option<ToolRequest>,
         cancelled: CancellationToken,
-    ) -> Result<Value> {
-        if let Call::Step(step) = &mut request.call {
+    ) -> Result<Answer> {
+        if let Call::Step(step) = &mut call {
             step.tool_call_limit = Some(self.limits.calls_per_chain);
         }
-        let (earlier, context) = (self.running.earlier(), request.context.clone());
+        let earlier = self.running.earlier();
         let wanted = wanted.map(|wanted| (wanted, self.running.begin()));
-        let answer = service.call(request).await?;
-        let mut reply = dialect::reply(&answer, Dialect::Interleaved);
-        let Answer::Step(answer) = answer else { return Ok(reply) };
+        let mut answer = match backend.call(call).await? {
+            Answer::Step(answer) => answer,
+            other => return Ok(other),
+        };
         let (chain, position) = (answer.chain.id, answer.position);
         let is_dispatched = answer.step.tool_call.as_ref().is_some_and(|call| call.dispatched);
         let Some((wanted, progress)) = wanted.filter(|_| is_dispatched) else {
@@ -143,17 +144,16 @@ impl Upstream {
                 answer.step.phase == Phase::Analysis && answer.step.tool_call.is_none();
             if let Some(tool) = answer.chain.head.last_tool.filter(|_| is_analysis) {
                 let ended = earlier.wait_for(|it| (it.chain, it.position) == (chain, tool.step));
-                if let Some(Some(summary)) = cancelled.run_until_cancelled(ended).await {
-                    reply["toolResult"] = summary;
-                }
+                let summary = cancelled.run_until_cancelled(ended).await.flatten();
+                answer.tool_result = summary.map(Box::new);
             }
-            return Ok(reply);
+            return Ok(Answer::Step(answer));
         };
 
-        let author = context.author.clone();
+        let author = backend.author.clone();
         progress.send_modify(|it| it.step = Some(SavedStep { chain, position, author }));
         // One author's calls on one chain run in turn: a read must not overtake the write before it.
-        let turn = earlier.wait_for(|it| it.chain == chain && it.author == context.author);
+        let turn = earlier.wait_for(|it| it.chain == chain && it.author == backend.author);
         cancelled.run_until_cancelled(turn).await;
         let (mut run, started) = (Run::default(), Instant::now());
         let result =
@@ -161,29 +161,28 @@ impl Upstream {
         let result = result.await.unwrap_or_else(|| Err(run.cancelled()));
         let millis = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
 
-        let summary = dialect::tool_result(result.is_ok(), millis, run.is_mocked);
-        reply["toolResult"] = summary.clone();
-        let outcome = Outcome { millis, ..self.report(&answer, &run, result, &mut reply) };
-        let call = Call::Outcome(answer.chain.key, outcome);
+        let (outcome, mut shown) = self.report(&mut answer, &run, result, millis);
+        let summary = ToolResult::summary(outcome.success, millis, outcome.mocked);
         // The tool has run, so a failure now must not read as if the call could simply be repeated.
-        if let Err(error) = service.call(Request { context, call }).await {
-            reply["toolResult"]["notSaved"] = error.to_string().into();
-        }
+        let saved = backend.call(Call::Outcome(chain, outcome)).await;
+        shown.not_saved = saved.err().map(|error| error.to_string());
         progress.send_modify(|it| it.summary = Some(summary));
-        Ok(reply)
+        Ok(Answer::Step(StepAnswer { tool_result: Some(shown.into()), ..answer }))
     }
 
-    /// Puts a result in the reply as it came, and gives the form of it that is stored.
+    /// A result as it is stored, and as the reply shows it. Adds the notices that it earns.
     fn report(
         &self,
-        step: &StepAnswer,
+        answer: &mut StepAnswer,
         run: &Run,
         result: Result<Vec<Value>, Failure>,
-        reply: &mut Value,
-    ) -> Outcome {
+        millis: u64,
+    ) -> (Outcome, ToolResult) {
         let success = result.is_ok();
         if result.as_ref().is_err_and(|failure| !failure.may_have_run()) {
-            notify(reply, NoticeKind::NotExecuted, "The tool call was recorded but not run.");
+            answer
+                .notices
+                .push(NoticeKind::NotExecuted.says("The tool call was recorded but not run."));
         }
         let limit = self.limits.output_bytes;
         let sized = |whole: &Value| match whole.as_array() {
@@ -201,18 +200,17 @@ impl Upstream {
         let masked = self.mask(&mut whole).then(|| sized(&whole));
         if masked.as_ref().is_some_and(|masked| *masked != shown) {
             let advice = "A credential in the tool's result was masked before it was saved.";
-            notify(reply, NoticeKind::Redacted, advice);
+            answer.notices.push(NoticeKind::Redacted.says(advice));
         }
         let (content, error) = masked.unwrap_or_else(|| shown.clone());
-        match shown {
-            (_, Some(error)) => reply["toolResult"]["error"] = error.into(),
-            (content, None) => reply["toolResult"]["content"] = content.into(),
-        }
-        if run.tries > 1 {
-            reply["toolResult"]["attempts"] = run.tries.into();
-        }
-        let (step, number) = (step.position, step.step.number);
-        Outcome { step, number, success, millis: 0, content, error, mocked: run.is_mocked }
+        let shown = ToolResult {
+            content: shown.1.is_none().then_some(shown.0),
+            error: shown.1,
+            attempts: Some(run.tries).filter(|&tries| tries > 1),
+            ..ToolResult::summary(success, millis, run.is_mocked)
+        };
+        let (step, number, mocked) = (answer.position, answer.step.number, run.is_mocked);
+        (Outcome { step, number, success, millis, content, error, mocked }, shown)
     }
 
     /// Closes each server's input, then asks it to end, then ends it.
@@ -220,12 +218,5 @@ impl Upstream {
         self.shutdown.cancel();
         self.catalog.servers.iter().for_each(|server| server.shut_down());
         let _ = tokio::time::timeout(SHUTDOWN_WAIT, self.tasks.closed()).await;
-    }
-}
-
-fn notify(reply: &mut Value, kind: NoticeKind, message: &str) {
-    match reply["notices"].as_array_mut() {
-        Some(notices) => notices.push(json!(kind.says(message))),
-        None => reply["notices"] = json!([kind.says(message)]),
     }
 }

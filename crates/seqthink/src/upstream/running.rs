@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
+use seqthink_core::answer::ToolResult;
 use seqthink_core::model::{ChainId, Position};
-use serde_json::Value;
 use tokio::sync::watch;
 
 use crate::sync::lock;
@@ -16,7 +16,7 @@ pub struct Progress {
     /// The step that made the call, once it is saved.
     pub step: Option<SavedStep>,
     /// The `toolResult` for an analysis step, once the call has ended.
-    pub summary: Option<Value>,
+    pub summary: Option<ToolResult>,
 }
 
 pub struct SavedStep {
@@ -45,7 +45,7 @@ impl Running {
 
 impl Earlier {
     /// Waits for the calls whose steps pass a test, and gives the summary of the last.
-    pub async fn wait_for(self, is_wanted: impl Fn(&SavedStep) -> bool) -> Option<Value> {
+    pub async fn wait_for(self, is_wanted: impl Fn(&SavedStep) -> bool) -> Option<ToolResult> {
         let mut summary = None;
         for mut call in self.0 {
             let is_settled = |progress: &Progress| match &progress.step {

@@ -35,7 +35,7 @@ pub async fn upload(
         None => {
             let remote_id = create(source, &plan(backend, &target, &artifact).await?).await?;
             let upload = Upload { conclusion, remote_id: remote_id.clone() };
-            backend.call(Call::Upload(artifact.chain.key, upload)).await?;
+            backend.call(Call::Upload(artifact.chain.id, upload)).await?;
             remote_id
         }
     };
