@@ -12,7 +12,7 @@ use seqthink_core::{Error, Request, Result};
 use seqthink_store::Location;
 use tokio::sync::oneshot;
 
-use super::connection::Connection;
+use super::connection::{Connection, Shared};
 use super::operations::{Operation, Permission};
 use super::queue::{self, Job, Queue};
 use crate::settings::Settings;
@@ -21,6 +21,7 @@ use crate::sync::lock;
 /// Cheap to clone, and clones share their connections. Nothing is opened before the first operation.
 #[derive(Clone)]
 pub struct Backend {
+    shared: Arc<Shared>,
     runner: Arc<Runner>,
     scope: Arc<Scope>,
     permission: Permission,
@@ -35,10 +36,7 @@ pub struct Backend {
 /// Where operations run.
 enum Runner {
     /// On the calling thread. Each takes an idle connection, so a slow one holds up no other.
-    Direct {
-        location: Location,
-        idle: Mutex<Vec<Connection>>,
-    },
+    Direct(Mutex<Vec<Connection>>),
     Queued(Queue),
 }
 
@@ -48,28 +46,11 @@ impl Backend {
         Ok(Self::direct(settings.store()?).in_project_of(settings))
     }
 
-    /// Runs operations on the calling thread. Like the next two, it starts in no project.
+    /// Runs operations on the calling thread, and in no project yet.
     pub fn direct(location: Location) -> Self {
-        Self::new(Runner::Direct { location, idle: Mutex::default() })
-    }
-
-    /// For a stdio server. Needs a tokio runtime.
-    pub fn for_one_client(location: Location) -> std::io::Result<Self> {
-        match location {
-            Location::Postgres(_) => Self::for_many_clients(&location, 1),
-            _ => Ok(Self::new(Runner::Queued(Queue::on_runtime(location)))),
-        }
-    }
-
-    /// For an HTTP server. Only PostgreSQL gains from several connections. Needs a tokio runtime.
-    pub fn for_many_clients(location: &Location, connections: usize) -> std::io::Result<Self> {
-        let count = if matches!(location, Location::Postgres(_)) { connections } else { 1 };
-        Ok(Self::new(Runner::Queued(Queue::on_threads(location, count)?)))
-    }
-
-    fn new(runner: Runner) -> Self {
         Self {
-            runner: runner.into(),
+            shared: Shared { location, new_folder: Mutex::default() }.into(),
+            runner: Runner::Direct(Mutex::default()).into(),
             scope: Scope::new(Project::named("")).into(),
             permission: Permission::Admin,
             author: String::new(),
@@ -78,8 +59,26 @@ impl Backend {
         }
     }
 
+    /// Queues operations, for a stdio server. Needs a tokio runtime.
+    pub fn for_one_client(self) -> std::io::Result<Self> {
+        if matches!(self.shared.location, Location::Postgres(_)) {
+            return self.for_many_clients(1);
+        }
+        Ok(Self { runner: Runner::Queued(Queue::on_runtime(self.shared.clone())).into(), ..self })
+    }
+
+    /// The same for an HTTP server. Only PostgreSQL gains from several connections.
+    pub fn for_many_clients(self, connections: usize) -> std::io::Result<Self> {
+        let is_postgres = matches!(self.shared.location, Location::Postgres(_));
+        let queue = Queue::on_threads(&self.shared, if is_postgres { connections } else { 1 })?;
+        Ok(Self { runner: Runner::Queued(queue).into(), ..self })
+    }
+
+    /// Which project a folder is in is up to the store, and is looked up for each operation.
     pub fn in_project_of(self, settings: &Settings) -> Self {
-        Self { scope: settings.scope().into(), ..self }
+        let scope = Arc::new(settings.unresolved_scope());
+        *lock(&self.shared.new_folder) = scope.folder.is_some().then(|| scope.clone());
+        Self { scope, ..self }
     }
 
     pub fn in_project(self, project: Project) -> Self {
@@ -92,7 +91,7 @@ impl Backend {
         Self { scope: scope.into(), permission, ..self }
     }
 
-    /// Names the project without asking the store, for logs and as a key.
+    /// A first guess at the project's id, made without the store: for logs, and as a key.
     pub fn project_key(&self) -> String {
         self.scope.project.id.to_string()
     }
@@ -145,7 +144,7 @@ impl Backend {
     ) -> oneshot::Receiver<Result<T>> {
         let (reply, answer) = oneshot::channel();
         match self.authorize(needed) {
-            Ok(context) => self.runner.run(job(context, reply)),
+            Ok(context) => self.dispatch(job(context, reply)),
             Err(refusal) => drop(reply.send(Err(refusal))),
         }
         answer
@@ -162,16 +161,14 @@ impl Backend {
         };
         Err(Error::Invalid(refusal.into()))
     }
-}
 
-impl Runner {
-    fn run(&self, job: Job) {
-        match self {
-            Self::Queued(queue) => queue.push(job),
-            Self::Direct { location, idle } => {
+    fn dispatch(&self, job: Job) {
+        match &*self.runner {
+            Runner::Queued(queue) => queue.push(job),
+            Runner::Direct(idle) => {
                 let connection = lock(idle).pop();
                 let mut connection =
-                    connection.unwrap_or_else(|| Connection::new(location.clone()));
+                    connection.unwrap_or_else(|| Connection::new(self.shared.clone()));
                 queue::run_jobs(&mut connection, [job]);
                 lock(idle).push(connection);
             }

@@ -1,17 +1,28 @@
 //! Runs operations on one connection to a store.
 
+use std::sync::{Arc, Mutex};
+
 use seqthink_core::answer::Answer;
-use seqthink_core::context::Context;
+use seqthink_core::context::{Context, Scope};
 use seqthink_core::store::{Access, Store, StoreError, StoreResult};
-use seqthink_core::{Engine, Error, Request, Result};
+use seqthink_core::{Engine, Error, Request, Result, project};
 use seqthink_store::Location;
 
 use super::operations::{Operation, Permission};
 use super::reopening::Reopening;
+use crate::sync::lock;
 use crate::system::SystemEnv;
 
+/// What the connections to one store share.
+pub struct Shared {
+    pub location: Location,
+    /// A folder that the store has not been told of yet. It is told just once, by the next
+    /// operation, since older facts could undo a change that another process has recorded.
+    pub new_folder: Mutex<Option<Arc<Scope>>>,
+}
+
 pub struct Connection {
-    location: Location,
+    shared: Arc<Shared>,
     open: Reopening<OpenStore>,
 }
 
@@ -31,13 +42,17 @@ enum Mode {
 }
 
 impl Connection {
-    pub fn new(location: Location) -> Self {
-        Self { location, open: Reopening(None) }
+    pub fn new(shared: Arc<Shared>) -> Self {
+        Self { shared, open: Reopening(None) }
     }
 
     pub fn run<O: Operation>(&mut self, operation: &O, context: &Context) -> Result<O::Reply> {
         let writes = operation.permission() > Permission::Read;
-        self.with_store(writes, |open| operation.run(&mut *open.store, context))
+        self.with_store(writes, |OpenStore { store, .. }| {
+            let scope =
+                project::current(&mut *store.begin(Access::Read)?, &context.scope, Access::Read)?;
+            operation.run(&mut **store, &Context { scope, ..context.clone() })
+        })
     }
 
     /// Answers tool calls in order, with the callers' memory. Neighbouring writes share one commit.
@@ -70,7 +85,7 @@ impl Connection {
         writes: bool,
         mut job: impl FnMut(&mut OpenStore) -> Result<T>,
     ) -> Result<T> {
-        let location = &self.location;
+        let Shared { location, new_folder } = &*self.shared;
         self.open.0.take_if(|open| open.mode == Mode::Missing);
         let result = self.open.run(
             writes,
@@ -79,6 +94,12 @@ impl Connection {
                 if writes && open.mode == Mode::Read {
                     open.make_writable(location)?;
                 }
+                let mut folder = lock(new_folder);
+                if let Some(scope) = &*folder {
+                    project::resolve(&mut *open.store, scope, Access::Read)?;
+                    *folder = None;
+                }
+                drop(folder);
                 job(open)
             },
         );

@@ -1,15 +1,15 @@
 //! The queue between async callers and a store. Calls that are already waiting share one commit.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use seqthink_core::answer::Answer;
 use seqthink_core::{Request, Result};
-use seqthink_store::Location;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::connection::Connection;
+use super::connection::{Connection, Shared};
 
 const CALLS_PER_COMMIT: usize = 256;
 /// How long a writer must have been idle before it indexes for search.
@@ -38,19 +38,19 @@ pub struct Queue {
 
 impl Queue {
     /// One worker on the runtime's own thread, which saves each call two thread switches.
-    pub fn on_runtime(location: Location) -> Self {
+    pub fn on_runtime(shared: Arc<Shared>) -> Self {
         let (worker, jobs) = mpsc::unbounded_channel();
-        tokio::spawn(work(Connection::new(location), jobs));
+        tokio::spawn(work(Connection::new(shared), jobs));
         Self { workers: vec![worker], next_worker: 0.into(), running: watch::Sender::new(()) }
     }
 
     /// Workers with a thread and a connection each.
-    pub fn on_threads(location: &Location, count: usize) -> std::io::Result<Self> {
+    pub fn on_threads(shared: &Arc<Shared>, count: usize) -> std::io::Result<Self> {
         let (mut workers, running) = (Vec::new(), watch::Sender::new(()));
         for _ in 0..count.max(1) {
             let (worker, jobs) = mpsc::unbounded_channel();
             let (connection, runtime) =
-                (Connection::new(location.clone()), tokio::runtime::Handle::current());
+                (Connection::new(shared.clone()), tokio::runtime::Handle::current());
             let held = running.subscribe();
             // The runtime lends its timers only: the PostgreSQL client must not run inside one.
             std::thread::Builder::new().name("store".into()).spawn(move || {

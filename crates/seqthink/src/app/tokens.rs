@@ -1,13 +1,17 @@
-//! The access tokens of `serve`. They are not operations: no token may make or list tokens.
+//! The access tokens of `serve`. Only whoever can open the store manages them.
 
 use std::thread::JoinHandle;
 
-use seqthink_core::store::StoreError;
-use seqthink_core::{Error, Result};
+use seqthink_core::context::Context;
+use seqthink_core::model::Project;
+use seqthink_core::store::{Access, Store, StoreError};
+use seqthink_core::{Error, Result, project};
 use seqthink_store::Location;
 use seqthink_store::tokens::{SecretHash, Token, TokenStore};
+use serde::{Deserialize, Serialize};
 use tokio::sync::{mpsc, oneshot};
 
+use super::operations::{Operation, Permission};
 use super::reopening::Reopening;
 
 const LOOKUPS_PER_QUERY: usize = 1024;
@@ -19,6 +23,22 @@ pub fn open(location: &Location) -> anyhow::Result<Box<dyn TokenStore>> {
     let advice = "a memory store holds no tokens; use a file or PostgreSQL";
     anyhow::ensure!(*location != Location::Memory, advice);
     Ok(location.open_tokens()?)
+}
+
+/// The project for a new token. It is made now if the store does not know the folder yet.
+#[derive(Serialize, Deserialize)]
+pub struct RegisterProject;
+
+impl Operation for RegisterProject {
+    type Reply = Project;
+
+    fn permission(&self) -> Permission {
+        Permission::Write
+    }
+
+    fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Project> {
+        Ok(project::resolve(store, scope, Access::Write)?.project)
+    }
 }
 
 /// Looks tokens up on a connection of its own, so that a lookup never waits for a commit. Lookups

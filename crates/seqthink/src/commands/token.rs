@@ -54,7 +54,7 @@ fn create(settings: &Settings, is_read_only: bool) -> Result<()> {
     let mut store = tokens::open(&settings.store()?)?;
     let token = Token {
         id: format!("tk_{:012x}", getrandom::u64()? >> 16),
-        project: Backend::open(settings)?.run(CurrentProject)?,
+        project: Backend::open(settings)?.run(tokens::RegisterProject)?,
         // The agent in the config file is this user, and a token is for someone else.
         agent: settings.agent().filter(|_| is_given(&settings.flags.agent)),
         is_read_only,

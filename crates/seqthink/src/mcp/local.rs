@@ -49,7 +49,7 @@ impl LocalSession {
         let location = settings.store()?;
         let backend = match state.backend.take().filter(|(open, _)| *open == location) {
             Some((_, backend)) => backend,
-            None => Backend::for_one_client(location.clone())?,
+            None => Backend::direct(location.clone()).for_one_client()?,
         };
         state.backend = Some((location, backend.clone()));
         let mut backend = backend.in_project_of(settings);

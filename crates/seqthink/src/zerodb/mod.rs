@@ -48,8 +48,7 @@ impl ZeroDb {
         let source = self.source.clone();
         // A failure shows when a conclusion needs the account, which tries again.
         tokio::spawn(async move { source.send_claim_link(source.provide(None).await.ok()?).await });
-        if let Ok(Ok(backend)) = settings.store().map(Backend::for_one_client) {
-            let mut backend = backend.in_project_of(settings);
+        if let Ok(Ok(mut backend)) = Backend::open(settings).map(Backend::for_one_client) {
             backend.author = settings.agent().unwrap_or_default();
             self.catch_up(backend);
         }

@@ -1,12 +1,11 @@
 //! What `doctor` says about ZeroDB.
 
 use anyhow::Result;
-use seqthink_core::answer::Artifact;
 use seqthink_core::text;
 
 use super::credentials::{Account, Source};
 use crate::app::Backend;
-use crate::app::operations::{ListProjects, PendingUploads};
+use crate::app::operations::PendingUploads;
 use crate::settings::Settings;
 
 const LISTED: usize = 10;
@@ -19,7 +18,8 @@ pub fn report(settings: &Settings) -> Result<Vec<String>> {
         account => account?,
     };
     // A store that cannot be read has a finding of its own.
-    let waiting = waiting(settings).unwrap_or_default();
+    let waiting =
+        Backend::open(settings).and_then(|it| Ok(it.run(PendingUploads)?)).unwrap_or_default();
     let mut lines = Vec::new();
     match &account {
         Some(account) => lines.extend(describe(account)),
@@ -40,15 +40,6 @@ pub fn report(settings: &Settings) -> Result<Vec<String>> {
         lines.push("ZeroDB is off here. Only a server started with --zerodb uses it.".into());
     }
     Ok(lines)
-}
-
-/// Working out the project leaves a note on disk, which a machine with no chains is spared.
-fn waiting(settings: &Settings) -> Result<Vec<Artifact>> {
-    let backend = Backend::direct(settings.store()?);
-    if backend.run(ListProjects)?.is_empty() {
-        return Ok(Vec::new());
-    }
-    Ok(backend.in_project_of(settings).run(PendingUploads)?)
 }
 
 fn describe(account: &Account) -> Vec<String> {

@@ -7,7 +7,7 @@ use seqthink_core::context::Context;
 use seqthink_core::limits::MESSAGE_BYTES;
 use seqthink_core::store::{Access, Store};
 use seqthink_core::transfer::{Imported, Importer};
-use seqthink_core::{Error, Result, read};
+use seqthink_core::{Error, Result, project, read};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::operation::{Operation, Permission};
@@ -55,6 +55,7 @@ impl Operation for Import {
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Imported> {
         let mut transaction = store.begin(Access::Write)?;
+        let scope = &project::current(&mut *transaction, scope, Access::Write)?;
         if let Some(id) = &self.unless_known
             && read::find_artifact(&mut *transaction, scope, id)?.is_some()
         {
