@@ -39,10 +39,6 @@ impl Folder {
     }
 
     /// Whether hosts start servers here for want of a project, so that unrelated work meets.
-    pub fn is_commons(&self) -> bool {
-        self.is_home_or_root()
-    }
-
     pub fn is_home_or_root(&self) -> bool {
         is_home_or_root(&self.root)
     }

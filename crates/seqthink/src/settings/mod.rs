@@ -11,8 +11,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use seqthink_core::context::Scope;
 use seqthink_core::dialect::Dialect;
 use seqthink_core::limits::NAME_CHARS;
-use seqthink_core::model::{Project, ProjectId};
-use seqthink_core::store::{Access, Store};
+use seqthink_core::model::Project;
+use seqthink_core::store::Store;
 use seqthink_core::text;
 use seqthink_store::Location;
 
@@ -59,11 +59,6 @@ impl Settings {
         self.folder.get_or_init(|| Arc::new(Folder::around(&self.start)))
     }
 
-    /// The project as the config file knows it.
-    pub fn project(&self) -> Project {
-        Project { id: ProjectId(self.section_heading()), ..self.unresolved_scope().project }
-    }
-
     /// The heading under which a command saves this project's settings.
     pub fn section_heading(&self) -> String {
         self.project_name().unwrap_or_else(|| {
@@ -90,18 +85,6 @@ impl Settings {
     pub fn unresolved_scope(&self) -> Scope {
         let Some(name) = self.project_name() else { return self.folder().scope() };
         Scope { files: Some(self.folder().clone()), ..Scope::new(Project::named(&name)) }
-    }
-
-    /// A store that fails here is reported by whatever uses it next.
-    pub fn scope(&self) -> Scope {
-        let scope = self.unresolved_scope();
-        let resolve = || {
-            let mut store = self.open_existing_store().ok()?;
-            seqthink_core::project::resolve(&mut *store, &scope, Access::Read).ok()
-        };
-        // The PostgreSQL client must not run inside an async runtime.
-        let resolved = std::thread::scope(|threads| threads.spawn(resolve).join());
-        resolved.ok().flatten().unwrap_or(scope)
     }
 
     /// A value from the config file: the project's own, else the one at the top.
