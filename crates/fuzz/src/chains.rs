@@ -72,7 +72,8 @@ pub fn import(input: &[u8]) {
 
 fn import_into(store: &mut dyn Store, lines: &str) -> seqthink_core::Result<()> {
     let (mut transaction, project) = (store.begin(Access::Write)?, scope().project);
-    let mut importer = Importer::new(&mut *transaction, &project);
+    let mut importer =
+        Importer::new(&mut *transaction, &project, seqthink_core::model::Timestamp(1));
     lines.lines().try_for_each(|line| importer.line(line))?;
     importer.finish()?;
     Ok(transaction.commit()?)

@@ -39,6 +39,7 @@ pub struct ChainRow {
     pub name: Option<String>,
     pub continues: Option<String>,
     pub head: String,
+    pub recency: i64,
 }
 
 impl ChainRow {
@@ -50,6 +51,7 @@ impl ChainRow {
             project: ProjectId(self.project),
             name: self.name,
             continues: continues.map_err(damaged("artifact id"))?,
+            recency: Timestamp(self.recency),
             head: serde_json::from_str(&self.head).map_err(damaged("chain"))?,
         })
     }

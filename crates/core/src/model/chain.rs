@@ -23,6 +23,9 @@ pub struct Chain {
     pub name: Option<String>,
     /// The artifact that this chain builds on.
     pub continues: Option<ArtifactId>,
+    /// Where the store ranked it among the latest when it was read. It is about the time of the last
+    /// entry, but follows the order of writing whatever a writer's clock says.
+    pub recency: Timestamp,
     pub head: Head,
 }
 

@@ -114,7 +114,7 @@ pub fn each_chain<E: From<StoreError>>(
         let is_last_page = chains.len() < CHAINS_PER_PAGE;
         for chain in chains {
             match &mut order {
-                ChainOrder::Recent { before } => *before = Some((chain.head.updated_at, chain.key)),
+                ChainOrder::Recent { before } => *before = Some((chain.recency, chain.key)),
                 ChainOrder::Created { after } => *after = Some(chain.key),
                 ChainOrder::Id { from, .. } => from.0 = chain.id.0.saturating_add(1),
             }

@@ -74,6 +74,13 @@ impl MemoryStore {
         Ok(old)
     }
 
+    fn rank(&mut self, key: ChainKey, recency: Timestamp) -> StoreResult<Timestamp> {
+        let (log, project) = self.log_mut(key)?;
+        project.recent.remove(&(log.chain.recency, key));
+        project.recent.insert((recency, key));
+        Ok(std::mem::replace(&mut log.chain.recency, recency))
+    }
+
     fn add_mark(&mut self, mark: Mark) -> StoreResult<()> {
         if matches!(mark.kind, MarkKind::Artifact | MarkKind::Upload) {
             self.labels.insert((mark.kind, mark.label.clone(), mark.place), mark.clone());
@@ -91,10 +98,8 @@ impl MemoryStore {
         let dropped = log.entries.split_off(keep.min(log.entries.len()));
         log.numbers.retain(|&(_, position)| is_kept(position));
         log.marks.retain(|_, mark| is_kept(mark.place.position));
-        project.recent.remove(&(log.chain.head.updated_at, key));
         log.chain.head = Default::default();
         log.entries.iter().for_each(|entry| log.chain.head.apply(entry));
-        project.recent.insert((log.chain.head.updated_at, key));
         let marks: Vec<_> = dropped.iter().flat_map(|entry| Mark::of(key, entry)).collect();
         for mark in &marks {
             project.marks.remove(&(mark.kind, mark.at, mark.place));
@@ -132,7 +137,7 @@ impl Store for MemoryStore {
         self.rename(key, None)?;
         self.truncate(key, 0)?;
         let (log, project) = self.log_mut(key)?;
-        project.recent.remove(&(Timestamp::default(), key));
+        project.recent.remove(&(log.chain.recency, key));
         let id = log.chain.id;
         self.ids.remove(&id);
         self.logs.remove(&key);
@@ -149,6 +154,7 @@ struct MemoryTransaction<'a> {
 enum Undo {
     Create(ChainKey),
     Rename(ChainKey, Option<String>),
+    Rank(ChainKey, Timestamp),
     /// Cut the chain back to this many entries.
     Append(ChainKey, usize),
     Move(ChainKey, ProjectId),
@@ -162,6 +168,7 @@ impl Drop for MemoryTransaction<'_> {
             let _ = match undo {
                 Undo::Create(key) => self.store.remove_chain(key),
                 Undo::Rename(key, name) => self.store.rename(key, name).map(drop),
+                Undo::Rank(key, recency) => self.store.rank(key, recency).map(drop),
                 Undo::Append(key, keep) => self.store.truncate(key, keep),
                 Undo::Move(key, project) => self.store.move_chain(key, &project),
                 Undo::Members(members) => {
@@ -280,7 +287,7 @@ impl Transaction for MemoryTransaction<'_> {
         let project = store.projects.entry(new.project.id.clone()).or_default();
         project.label.clone_from(&new.project.label);
         project.names.extend(chain.name.clone().map(|name| (name, chain.key)));
-        project.recent.insert((chain.head.updated_at, chain.key));
+        project.recent.insert((chain.recency, chain.key));
         store.ids.insert(chain.id, chain.key);
         let log = Log {
             chain: chain.clone(),
@@ -308,16 +315,22 @@ impl Transaction for MemoryTransaction<'_> {
             return Err(StoreError::Failed(why.clone()));
         }
         self.undo.push(Undo::Append(chain.key, log.entries.len()));
-        project.recent.remove(&(log.chain.head.updated_at, chain.key));
-        project.recent.insert((chain.head.updated_at, chain.key));
+        let after_latest = project.recent.last().map_or(0, |(at, _)| at.0.saturating_add(1));
         log.chain.head.clone_from(&chain.head);
         for entry in entries {
             log.numbers.extend(entry.step().map(|step| (step.number, entry.position)));
             log.entries.push(entry.clone());
         }
+        self.backdate(chain.key, chain.head.updated_at.max(Timestamp(after_latest)))?;
         entries.iter().for_each(|entry| self.store.findings.add(chain, entry));
         let mut marks = entries.iter().flat_map(|entry| Mark::of(chain.key, entry));
         marks.try_for_each(|mark| self.store.add_mark(mark))
+    }
+
+    fn backdate(&mut self, chain: ChainKey, recency: Timestamp) -> StoreResult<()> {
+        let old = self.store.rank(chain, recency)?;
+        self.undo.push(Undo::Rank(chain, old));
+        Ok(())
     }
 
     fn commit(mut self: Box<Self>) -> StoreResult<()> {

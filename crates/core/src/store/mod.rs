@@ -118,6 +118,9 @@ pub trait Transaction {
     /// [`Mark::of`], its [`FindingRow::of`] and its [`StatusChange::of`].
     fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()>;
 
+    /// An append makes a chain the most recent of its project. This ranks it at an earlier time.
+    fn backdate(&mut self, chain: ChainKey, recency: Timestamp) -> StoreResult<()>;
+
     /// Returns once the changes are synced to disk.
     fn commit(self: Box<Self>) -> StoreResult<()>;
 }
@@ -139,7 +142,7 @@ pub struct ChainQuery<'a> {
 
 #[derive(Debug, Clone, Copy)]
 pub enum ChainOrder {
-    /// By time of last entry and then key, latest first, strictly below a cursor.
+    /// By [`Chain::recency`] and then key, latest first, strictly below a cursor.
     Recent { before: Option<(Timestamp, ChainKey)> },
     /// By key, which is the order of creation, strictly above a cursor.
     Created { after: Option<ChainKey> },
@@ -174,6 +177,7 @@ impl NewChain<'_> {
             project: self.project.id.clone(),
             name: self.name.map(str::to_owned),
             continues: self.continues,
+            recency: Timestamp::default(),
             head: Default::default(),
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{FORMAT, Header, check};
 use crate::model::{
     Body, Chain, ChainId, Entry, FindingId, MarkKind, Position, Project, ProjectId, Retraction,
-    StepRef,
+    StepRef, Timestamp,
 };
 use crate::rules::{check_room, opposites, retraction_of};
 use crate::store::{ChainBy, FindingRow, FindingsBy, MarkBy, NewChain, PAGE_BYTES, Transaction};
@@ -27,6 +27,7 @@ pub struct Imported {
 pub struct Importer<'a> {
     transaction: &'a mut dyn Transaction,
     project: &'a Project,
+    now: Timestamp,
     current: Option<Incoming>,
     /// The findings that were added, each with its project.
     findings: Vec<(ProjectId, FindingId)>,
@@ -44,8 +45,9 @@ struct Incoming {
 }
 
 impl<'a> Importer<'a> {
-    pub fn new(transaction: &'a mut dyn Transaction, project: &'a Project) -> Self {
+    pub fn new(transaction: &'a mut dyn Transaction, project: &'a Project, now: Timestamp) -> Self {
         Self {
+            now,
             transaction,
             project,
             current: None,
@@ -108,6 +110,7 @@ impl<'a> Importer<'a> {
             let entry = Entry { position, at: chain.head.updated_at, author, body };
             chain.head.apply(&entry);
             self.transaction.append(&chain, &[entry])?;
+            self.transaction.backdate(chain.key, chain.recency)?;
         }
         Ok(())
     }
@@ -199,6 +202,9 @@ impl<'a> Importer<'a> {
 
     fn save(&mut self, incoming: &mut Incoming) -> Result<()> {
         self.transaction.append(&incoming.chain, &incoming.unsaved)?;
+        // Old work does not push today's aside, and no clock puts a chain ahead of the present.
+        let Chain { key, recency, head, .. } = &incoming.chain;
+        self.transaction.backdate(*key, head.updated_at.min(self.now).max(*recency))?;
         self.imported.entries += incoming.unsaved.len() as u64;
         incoming.unsaved.clear();
         incoming.unsaved_bytes = 0;

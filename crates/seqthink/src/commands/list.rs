@@ -67,6 +67,7 @@ impl Args {
         };
         (self.status.is_empty() || self.status.contains(&status))
             && head.authors.iter().any(|tip| self.agent.matches(&tip.author))
+            && Some(head.updated_at) >= self.since
             && self.until.is_none_or(|until| head.updated_at < until)
     }
 
@@ -77,7 +78,7 @@ impl Args {
     fn chains(&self, backend: &Backend) -> impl Iterator<Item = seqthink_core::Result<Chain>> {
         let projects = Projects::all_if(self.all_projects);
         (backend.chains(ListChains { projects, ..ListChains::default() }))
-            .take_while(|it| !it.as_ref().is_ok_and(|it| Some(it.head.updated_at) < self.since))
+            .take_while(|it| !it.as_ref().is_ok_and(|it| Some(it.recency) < self.since))
             .filter(|it| it.as_ref().map_or(true, |chain| self.matches(chain)))
             .take(self.limit.unwrap_or(usize::MAX))
     }

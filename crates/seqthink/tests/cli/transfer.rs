@@ -113,3 +113,23 @@ fn a_bad_line_is_named_and_nothing_is_imported() {
     seqthink: nothing was imported from in.jsonl: line 9 is over the limit of 8 MiB
     ");
 }
+
+#[test]
+fn neither_a_wrong_clock_nor_an_old_import_hides_todays_chain() {
+    let sandbox = Sandbox::new();
+    let import_from = |year: u32| {
+        let header = json!({ "seqthink": 2, "chain": format!("ch_{year:016}"), "name": format!("y{year}"), "entries": 1 });
+        let step = json!({
+            "position": 1, "at": format!("{year}-01-01T00:00:00Z"), "author": "a", "kind": "step",
+            "number": 1, "total": 1, "text": "Then.", "next_needed": true,
+        });
+        import(&sandbox, &format!("{header}\n{step}\n"));
+    };
+    import_from(2999);
+    sandbox.server(&[]).step(json!({ "thought": "Now.", "chainId": "today" }));
+    import_from(2001);
+    let listed: serde_json::Value =
+        serde_json::from_str(&sandbox.run(&["list", "--json"])).unwrap();
+    let names: Vec<_> = listed.as_array().unwrap().iter().map(|chain| &chain["name"]).collect();
+    assert_eq!(names, ["today", "y2999", "y2001"]);
+}

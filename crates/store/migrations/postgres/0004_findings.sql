@@ -21,3 +21,8 @@ ALTER TABLE seqthink.findings ALTER label SET STATISTICS 0;
 
 ALTER TABLE seqthink.marks DROP COLUMN serial;
 ALTER TABLE seqthink.projects DROP COLUMN dead_ends;
+
+-- Chains are ranked by the server's clock, so that a writer's wrong one hides none.
+ALTER TABLE seqthink.chains RENAME updated_at TO recency;
+UPDATE seqthink.chains SET recency = date_part('epoch', now()) * 1000
+WHERE recency > date_part('epoch', now()) * 1000;

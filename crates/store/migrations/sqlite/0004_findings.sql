@@ -20,3 +20,7 @@ CREATE INDEX project_findings ON findings (project, is_dead_end);
 DROP INDEX dead_ends;
 ALTER TABLE marks DROP COLUMN serial;
 ALTER TABLE projects DROP COLUMN dead_ends;
+
+-- Chains are ranked in the order of writing, so that a wrong clock hides none.
+ALTER TABLE chains RENAME updated_at TO recency;
+UPDATE chains SET recency = unixepoch() * 1000 WHERE recency > (unixepoch() + 1) * 1000;

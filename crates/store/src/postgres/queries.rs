@@ -17,7 +17,7 @@ use crate::rows::{ChainRow, MarkRow, packed_range, places_of};
 macro_rules! chain_columns {
     () => {
         "c.key, c.id, (SELECT id FROM seqthink.projects WHERE key = c.project), c.name,
-         c.continues, c.head,
+         c.continues, c.head, c.recency,
          (SELECT coalesce(max(serial), 0) FROM seqthink.findings
           WHERE project = c.project AND is_dead_end)"
     };
@@ -109,8 +109,8 @@ pub fn chains(query: &ChainQuery<'_>) -> Sql {
             let (at, key) = before.map_or((i64::MAX, i64::MAX), |(at, key)| (at.0, key.0));
             let text = chains_in!(
                 project,
-                "c.period <= $3 >> 16 AND (c.updated_at, c.key) < ($3, $4)
-                 ORDER BY c.period DESC, c.updated_at DESC, c.key DESC LIMIT $2"
+                "c.period <= $3 >> 16 AND (c.recency, c.key) < ($3, $4)
+                 ORDER BY c.period DESC, c.recency DESC, c.key DESC LIMIT $2"
             );
             sql!(text, project, limit, at, key)
         }
@@ -217,8 +217,9 @@ pub fn read_chain(row: &Row) -> Result<(Chain, u64), Fault> {
         name: row.try_get::<_, Option<_>>(3)?.map(text),
         continues: row.try_get(4)?,
         head: row.try_get(5)?,
+        recency: row.try_get(6)?,
     };
-    Ok((columns.parse()?, row.try_get::<_, i64>(6)?.cast_unsigned()))
+    Ok((columns.parse()?, row.try_get::<_, i64>(7)?.cast_unsigned()))
 }
 
 pub fn read_mark(kind: MarkKind, row: &Row) -> Result<Mark, Fault> {

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use seqthink_core::model::{
     Chain, ChainKey, Entry, FindingKind, Mark, MarkKind, Place, Position, Project, ProjectId,
-    StepNumber,
+    StepNumber, Timestamp,
 };
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
@@ -176,6 +176,14 @@ impl Transaction for PostgresTransaction<'_> {
             reserved.head.clone_from(&chain.head);
         }
         self.appends.add(chain, entries);
+        Ok(())
+    }
+
+    fn backdate(&mut self, chain: ChainKey, recency: Timestamp) -> StoreResult<()> {
+        if let Some(reserved) = self.find_reserved(ChainBy::Key(chain)) {
+            reserved.recency = recency;
+        }
+        self.appends.backdate(chain, recency);
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use rusqlite::{Connection, Params, Row, params};
 use seqthink_core::model::{
     Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId, StepNumber,
+    Timestamp,
 };
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
@@ -19,7 +20,7 @@ use crate::rows::{self, ChainRow, MarkRow};
 macro_rules! chains_where {
     ($rest:literal) => {
         concat!(
-            "SELECT c.key, c.id, p.id, c.name, c.continues, c.head
+            "SELECT c.key, c.id, p.id, c.name, c.continues, c.head, c.recency
              FROM chains c JOIN projects p ON p.key = c.project WHERE ",
             $rest
         )
@@ -97,8 +98,8 @@ impl Transaction for SqliteTransaction<'_> {
                 let (at, key) = before.map_or((i64::MAX, i64::MAX), |(at, key)| (at.0, key.0));
                 // Merged here, because an index across projects would cost every step a page.
                 let sql = chains_where!(
-                    "p.id = ? AND (c.updated_at, c.key) < (?, ?)
-                     ORDER BY c.updated_at DESC, c.key DESC"
+                    "p.id = ? AND (c.recency, c.key) < (?, ?)
+                     ORDER BY c.recency DESC, c.key DESC"
                 );
                 let projects = match query.project {
                     Some(project) => vec![project.clone()],
@@ -107,7 +108,7 @@ impl Transaction for SqliteTransaction<'_> {
                 let mut chains = Vec::new();
                 for project in projects {
                     chains.extend(self.select(sql, (project.0, at, key), limit, chain)?);
-                    chains.sort_by_key(|it| std::cmp::Reverse((it.head.updated_at, it.key)));
+                    chains.sort_by_key(|it| std::cmp::Reverse((it.recency, it.key)));
                     chains.truncate(limit);
                 }
                 Ok(chains)
@@ -212,7 +213,7 @@ impl Transaction for SqliteTransaction<'_> {
             let sql = "INSERT INTO projects (id, label) VALUES (?1, ?2)
                        ON CONFLICT (id) DO UPDATE SET label = ?2 WHERE label != ?2";
             execute(db, sql, (&new.project.id.0, &new.project.label))?;
-            let sql = "INSERT INTO chains (id, project, name, continues, updated_at, head)
+            let sql = "INSERT INTO chains (id, project, name, continues, recency, head)
                        VALUES (?, (SELECT key FROM projects WHERE id = ?), ?, ?, 0, ?)";
             let continues = new.continues.map(|id| id.to_string());
             let head = json(&seqthink_core::model::Head::default());
@@ -233,9 +234,16 @@ impl Transaction for SqliteTransaction<'_> {
                 let sql = "INSERT OR IGNORE INTO unindexed VALUES (?, ?)";
                 execute(db, sql, (chain.key.0, first.position.0))?;
             }
-            let sql = "UPDATE chains SET head = ?, updated_at = ? WHERE key = ?";
+            let sql = "UPDATE chains SET head = ?, recency = max(
+                           ?, (SELECT max(recency) + 1 FROM chains c WHERE c.project = chains.project)
+                       ) WHERE key = ?";
             execute(db, sql, (json(&chain.head), chain.head.updated_at.0, chain.key.0))
         })
+    }
+
+    fn backdate(&mut self, chain: ChainKey, recency: Timestamp) -> StoreResult<()> {
+        let sql = "UPDATE chains SET recency = ? WHERE key = ?";
+        self.store.run(|db| execute(db, sql, (recency.0, chain.0)))
     }
 
     fn commit(self: Box<Self>) -> StoreResult<()> {
@@ -277,6 +285,6 @@ fn insert_mark(db: &Connection, chain: &Chain, mark: &Mark) -> Result<(), Fault>
 }
 
 fn chain(row: &Row<'_>) -> Result<Chain, Fault> {
-    let (key, id, project, name, continues, head) = row.try_into()?;
-    Ok(ChainRow { key, id, project, name, continues, head }.parse()?)
+    let (key, id, project, name, continues, head, recency) = row.try_into()?;
+    Ok(ChainRow { key, id, project, name, continues, head, recency }.parse()?)
 }

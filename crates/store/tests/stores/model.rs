@@ -130,6 +130,8 @@ impl Model {
             log.push(entry);
         }
         transaction.append(chain, &log[known..]).unwrap();
+        chain.recency = chain.head.updated_at;
+        transaction.backdate(chain.key, chain.recency).unwrap();
     }
 
     fn marks(&self, kind: MarkKind) -> Vec<(&Chain, Mark)> {
@@ -223,7 +225,7 @@ impl Model {
         let after = cursor.as_ref().map(|it| it.key);
         expect(ChainOrder::Created { after }, &all, &|it| Some(it.key) > after);
 
-        let recency = |it: &Chain| (it.head.updated_at, it.key);
+        let recency = |it: &Chain| (it.recency, it.key);
         let before = cursor.as_ref().map(recency);
         all.sort_by_key(|it| Reverse(recency(it)));
         expect(ChainOrder::Recent { before }, &all, &|it| {

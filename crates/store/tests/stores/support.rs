@@ -124,6 +124,7 @@ pub fn push(transaction: &mut dyn Transaction, chain: &mut Chain, step: Step) ->
     let entry = Entry { position, at: Timestamp(1), author: "test".into(), body };
     chain.head.apply(&entry);
     transaction.append(chain, std::slice::from_ref(&entry)).unwrap();
+    transaction.backdate(chain.key, chain.recency).unwrap();
     entry
 }
 

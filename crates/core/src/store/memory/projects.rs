@@ -11,7 +11,7 @@ impl MemoryStore {
         self.index.remove_chain(key);
         let (log, project) = self.log_mut(key)?;
         let marks: Vec<_> = log.entries.iter().flat_map(|entry| Mark::of(key, entry)).collect();
-        let recent = (log.chain.head.updated_at, key);
+        let recent = (log.chain.recency, key);
         project.recent.remove(&recent);
         for mark in &marks {
             project.marks.remove(&(mark.kind, mark.at, mark.place));

@@ -79,7 +79,7 @@ pub struct Cursor(pub(super) Timestamp, pub(super) i64);
 
 impl Cursor {
     pub fn after(chain: &Chain) -> Self {
-        Self(chain.head.updated_at, chain.key.0)
+        Self(chain.recency, chain.key.0)
     }
 }
 
@@ -128,8 +128,8 @@ impl Operation for Changes {
             transaction,
             projects.within(scope),
             order,
-            |_, Chain { id, head, .. }| {
-                let is_wanted = Some(head.updated_at) >= self.since;
+            |_, Chain { id, recency, head, .. }| {
+                let is_wanted = Some(recency) >= self.since;
                 ends.extend(is_wanted.then_some((id, head.last, head.updated_at)));
                 Ok::<_, Error>(is_wanted)
             },

@@ -61,7 +61,7 @@ impl Operation for Import {
         {
             return Ok(Imported::default());
         }
-        let mut importer = Importer::new(&mut *transaction, &scope.project);
+        let mut importer = Importer::new(&mut *transaction, &scope.project, crate::system::now());
         let (mut input, mut line) = (lock(&self.lines.0), String::new());
         for number in 1u64.. {
             line.clear();
