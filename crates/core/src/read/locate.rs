@@ -12,6 +12,8 @@ use crate::{Error, Result};
 
 /// Shorter prefixes match by accident.
 const SHORTEST_PREFIX: usize = 4;
+/// With fewer digits, or without `ch_`, what a write is given may well be a new name.
+const DIGITS_TO_WRITE: usize = 6;
 const MATCHES: usize = 16;
 
 /// What is being read: a chain as it stands, or as it stood at a conclusion.
@@ -90,8 +92,8 @@ pub fn find_chain(
     scope: &Scope,
     id: &str,
 ) -> Result<Option<Chain>> {
-    // Hex digits alone may well be a new name.
-    let found = match id.starts_with(ChainId::PREFIX).then(|| find(transaction, scope, id)) {
+    let is_prefix = id.strip_prefix(ChainId::PREFIX).is_some_and(|it| it.len() >= DIGITS_TO_WRITE);
+    let found = match is_prefix.then(|| find(transaction, scope, id)) {
         None => lookup(transaction, scope, id)?,
         Some(Err(Error::NotFound(_))) => None,
         Some(found) => Some(found?),
@@ -155,7 +157,7 @@ pub fn find(transaction: &mut dyn Transaction, scope: &Scope, id: &str) -> Resul
         format!("{}{digits}{}", ChainId::PREFIX, pad.repeat(16usize.saturating_sub(digits.len())))
             .parse()
     };
-    if digits.len() >= SHORTEST_PREFIX {
+    if id.len() >= SHORTEST_PREFIX {
         if let (Ok(from), Ok(to)) = (padded("0"), padded("f")) {
             let project = Some(&scope.project.id);
             let query = ChainQuery { project, order: ChainOrder::Id { from, to }, limit: MATCHES };
