@@ -60,7 +60,7 @@ def pack_launcher(release: Release) -> None:
 def pack_omp_extension(release: Release) -> None:
     folder = release.scratch / "npm-omp"
     unwanted = shutil.ignore_patterns("node_modules")
-    shutil.copytree(ROOT / "crates/seqthink/src/hosts/integrations/omp", folder, ignore=unwanted)
+    shutil.copytree(ROOT / "crates/hosts/integrations/omp", folder, ignore=unwanted)
     shutil.copy(LICENSE, folder)
     manifest = json.loads((folder / "package.json").read_text("utf-8"))
     manifest["version"] = VERSION

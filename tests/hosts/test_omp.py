@@ -110,7 +110,7 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
     def test_the_package_installs_with_bun_and_finds_the_binary_on_the_path(self):
         self.seqthink("setup", "omp", "--remove")
         self.write(".omp/plugins/package.json", {"name": "omp-plugins", "private": True})
-        package = Path(__file__).parents[2] / "crates/seqthink/src/hosts/integrations/omp"
+        package = Path(__file__).parents[2] / "crates/hosts/integrations/omp"
         self.execute([BUN, "add", "--cwd", self.home / ".omp/plugins", f"file:{package}"])
         self.env["PATH"] += f":{Path(BINARY).parent}"
         self.converse([self.step("One."), "Done."])

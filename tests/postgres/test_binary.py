@@ -23,7 +23,7 @@ def work(agent):
 
 def stable(value):
     text = json.dumps(value, indent=1, ensure_ascii=False)
-    text = re.sub(r"ch_[0-9a-f]{16}|[0-9a-f]{8}-[0-9a-f-]{27}", "ID", text)
+    text = re.sub(r"ch_[0-9a-f]{16}|f_[0-9a-f]{10}|[0-9a-f]{8}-[0-9a-f-]{27}", "ID", text)
     return re.sub(r"\d{4}-\d\d-\d\d([T ][\d:.]+Z?)?", "TIME", text).replace("\\n", "\n")
 
 

@@ -12,11 +12,11 @@ use seqthink_core::store::{Access, ChainOrder, MemoryStore, Store, Transaction};
 use seqthink_core::transfer::{self, Importer};
 use seqthink_core::{Engine, Request, brief, limits, search, text};
 
-use seqthink::app::Backend;
-use seqthink::app::operations::Import;
-use seqthink::render::screen::{Options, Screen};
-use seqthink::render::{self, adr, html, markdown, mermaid, rows};
 use seqthink::wire;
+use seqthink_app::Backend;
+use seqthink_app::operations::Import;
+use seqthink_view::render::screen::{Options, Screen};
+use seqthink_view::render::{self, adr, html, markdown, mermaid, rows};
 
 struct Counter(u32);
 

@@ -2,9 +2,9 @@
 
 use seqthink_core::dialect;
 
-use seqthink::hosts::{self, Event, HookReply};
-use seqthink::settings::{Settings, Values};
-use seqthink::system;
+use seqthink_app::settings::{Settings, Values};
+use seqthink_app::system;
+use seqthink_hosts::{self as hosts, Event, HookReply};
 
 /// Lines of JSON, each an event. `scripts/fuzz` gives it a scratch home, with the gate on.
 pub fn hook(input: &[u8]) {

@@ -2,25 +2,16 @@
 //!
 //! It is a library only so that `seqthink-fuzz` can link it.
 
-pub mod app;
 mod commands;
-pub mod hosts;
 mod http;
 mod mcp;
-mod project;
-pub mod render;
-pub mod settings;
-mod sync;
-pub mod system;
-mod terminal;
-mod upstream;
-mod web;
 mod zerodb;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+use seqthink_app::terminal;
 
 pub use self::mcp::wire;
 

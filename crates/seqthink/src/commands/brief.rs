@@ -2,10 +2,9 @@
 
 use anyhow::Result;
 
-use crate::app::Backend;
-use crate::app::operations::Brief;
-use crate::settings::Settings;
-use crate::terminal;
+use seqthink_app::operations::Brief;
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {

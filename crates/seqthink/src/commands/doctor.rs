@@ -5,11 +5,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use seqthink_core::text::count;
 
-use crate::hosts::{self, Check, doctor};
 use crate::mcp::Toolbox;
-use crate::project::Folder;
-use crate::settings::{Config, Settings, given};
-use crate::{terminal, upstream, zerodb};
+use crate::zerodb;
+use seqthink_app::project::Folder;
+use seqthink_app::settings::{Config, Settings, given};
+use seqthink_app::terminal;
+use seqthink_hosts::{self as hosts, Check, doctor};
+use seqthink_upstream as upstream;
 
 #[derive(clap::Args)]
 pub struct Args {

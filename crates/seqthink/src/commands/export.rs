@@ -8,11 +8,10 @@ use seqthink_core::read::Target;
 use seqthink_core::store::StatusChange;
 use seqthink_core::{Error, text, transfer};
 
-use crate::app::Backend;
-use crate::app::operations::{CurrentProject, Find, Found, ListChains, Order, ReadEntries};
-use crate::render::{adr, html, markdown, mermaid, rows};
-use crate::settings::Settings;
-use crate::terminal;
+use seqthink_app::operations::{CurrentProject, Find, Found, ListChains, Order, ReadEntries};
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, terminal};
+use seqthink_view::render::{adr, html, markdown, mermaid, rows};
 
 /// A smaller export is over before a progress bar could be read.
 const ENTRIES_WORTH_A_BAR: u64 = 2_000;

@@ -5,9 +5,9 @@ use seqthink_core::gate::Scope;
 use seqthink_core::text;
 use toml_edit::Item;
 
-use crate::hosts::hook::policy;
-use crate::settings::{Config, Settings, set_keeping_comments};
-use crate::terminal;
+use seqthink_app::settings::{Config, Settings, set_keeping_comments};
+use seqthink_app::terminal;
+use seqthink_hosts::hook::policy;
 
 #[derive(clap::Args)]
 pub struct Args {

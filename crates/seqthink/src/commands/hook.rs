@@ -8,9 +8,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use crate::hosts::{self, Protocol, hook};
-use crate::settings::Settings;
-use crate::terminal;
+use seqthink_app::settings::Settings;
+use seqthink_app::terminal;
+use seqthink_hosts::{self as hosts, Protocol, hook};
 
 /// An event may carry a whole file, or a whole conversation.
 const MAX_EVENT_BYTES: u64 = 64 << 20;

@@ -8,10 +8,9 @@ use anyhow::{Context, Result};
 use seqthink_core::text::count;
 use seqthink_core::transfer::Imported;
 
-use crate::app::Backend;
-use crate::app::operations::{Import, Lines};
-use crate::settings::Settings;
-use crate::terminal;
+use seqthink_app::operations::{Import, Lines};
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,12 +8,11 @@ use anyhow::Result;
 use seqthink_core::model::{Chain, ProjectId, Status, Timestamp};
 use unicode_width::UnicodeWidthStr;
 
-use crate::app::Backend;
-use crate::app::operations::{ListChains, ListProjects, Projects};
-use crate::render::screen::{self, DIM, NAME, PLAIN, Screen};
-use crate::render::{filter, json, wording};
-use crate::settings::Settings;
-use crate::{system, terminal};
+use seqthink_app::operations::{ListChains, ListProjects, Projects};
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, system, terminal};
+use seqthink_view::render::screen::{self, DIM, NAME, PLAIN, Screen};
+use seqthink_view::render::{filter, json, wording};
 
 /// The columns are sized to fit this many rows, so that the rest need not be held.
 const MEASURED_ROWS: usize = 200;

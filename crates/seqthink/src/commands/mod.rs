@@ -22,8 +22,8 @@ mod view;
 
 use anyhow::Result;
 
-use crate::settings::{Settings, Values};
-use crate::upstream;
+use seqthink_app::settings::{Settings, Values};
+use seqthink_upstream as upstream;
 
 /// Sequential thinking for AI agents that survives crashes, compactions and hand-offs.
 ///

@@ -5,8 +5,8 @@ use seqthink_core::project::{self, Identity, Reason, Summary};
 use seqthink_core::store::Access;
 use seqthink_core::text::{count, quoted};
 
-use crate::settings::{Settings, as_folder};
-use crate::terminal;
+use seqthink_app::settings::{Settings, as_folder};
+use seqthink_app::terminal;
 
 /// A project may have a working copy for each run of a build server.
 const FOLDERS_SHOWN: usize = 3;

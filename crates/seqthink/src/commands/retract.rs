@@ -6,9 +6,8 @@ use seqthink_core::call::{Call, FindingRef, RetractCall};
 use seqthink_core::model::StepNumber;
 use seqthink_core::text;
 
-use crate::app::Backend;
-use crate::settings::Settings;
-use crate::terminal;
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {

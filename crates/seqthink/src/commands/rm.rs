@@ -3,10 +3,9 @@
 use anyhow::{Result, bail};
 use seqthink_core::text::count;
 
-use crate::app::Backend;
-use crate::app::operations::{Find, Remove};
-use crate::settings::Settings;
-use crate::terminal;
+use seqthink_app::operations::{Find, Remove};
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {

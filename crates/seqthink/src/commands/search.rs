@@ -5,10 +5,9 @@ use seqthink_core::answer::Answer;
 use seqthink_core::dialect::{self, Dialect};
 use seqthink_core::limits;
 
-use crate::app::Backend;
-use crate::app::operations::{Projects, Search};
-use crate::settings::Settings;
-use crate::terminal;
+use seqthink_app::operations::{Projects, Search};
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, terminal};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,16 +6,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use futures::FutureExt;
-use seqthink_store::Location;
+use seqthink_app::{Backend, Location};
 use tokio::net::TcpListener;
 use tracing::level_filters::LevelFilter;
 
-use crate::app::Backend;
-use crate::app::operations::{CheckStore, CurrentProject};
-use crate::app::tokens::TokenLookup;
 use crate::http::{self, Authenticator, Endpoint, Grant, HostAllowlist};
 use crate::mcp::Toolbox;
-use crate::settings::Settings;
+use seqthink_app::operations::{CheckStore, CurrentProject};
+use seqthink_app::settings::Settings;
+use seqthink_app::tokens::TokenLookup;
 
 /// Inside the ten seconds that container engines wait before they kill.
 const STOP_TIME: Duration = Duration::from_secs(8);

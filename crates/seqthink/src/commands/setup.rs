@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 
-use crate::hosts::{self, Host, SetupScope, setup};
 use crate::mcp::Toolbox;
-use crate::settings::Settings;
-use crate::{terminal, upstream};
+use seqthink_app::settings::Settings;
+use seqthink_app::terminal;
+use seqthink_hosts::{self as hosts, Host, SetupScope, setup};
+use seqthink_upstream as upstream;
 
 /// A running host may rewrite its config at any time, and then the plan is made again.
 const MAX_ATTEMPTS: u32 = 10;

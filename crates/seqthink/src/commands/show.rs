@@ -7,13 +7,12 @@ use seqthink_core::answer::Artifact;
 use seqthink_core::model::Timestamp;
 use seqthink_core::read::Target;
 
-use crate::app::Backend;
-use crate::app::operations::Found;
-use crate::render::rows::{self, MAX_LANES};
-use crate::render::screen::{self, BOLD, DIM, NAME, PLAIN, Screen};
-use crate::render::{json, text, wording};
-use crate::settings::Settings;
-use crate::{system, terminal};
+use seqthink_app::operations::Found;
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, system, terminal};
+use seqthink_view::render::rows::{self, MAX_LANES};
+use seqthink_view::render::screen::{self, BOLD, DIM, NAME, PLAIN, Screen};
+use seqthink_view::render::{json, text, wording};
 
 /// The graph gets a lane for each this many columns of the screen.
 const COLUMNS_PER_LANE: usize = 10;

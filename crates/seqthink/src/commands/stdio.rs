@@ -8,8 +8,8 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use crate::mcp::{LocalSession, Server, StdioTransport, Toolbox, VolatileWarning};
-use crate::settings::Settings;
-use crate::upstream;
+use seqthink_app::settings::Settings;
+use seqthink_upstream as upstream;
 
 pub fn run(settings: Settings, options: &upstream::Options) -> Result<()> {
     // A store that is spelled wrongly is better refused now than at each step.

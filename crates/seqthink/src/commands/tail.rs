@@ -8,13 +8,12 @@ use seqthink_core::Error;
 use seqthink_core::model::Chain;
 use seqthink_core::read::Note;
 
-use crate::app::Backend;
-use crate::app::operations::{Find, Projects};
-use crate::render::follow::Follower;
-use crate::render::screen::{self, DIM, NAME, Screen};
-use crate::render::{filter, json, text, wording};
-use crate::settings::Settings;
-use crate::{system, terminal};
+use seqthink_app::operations::{Find, Projects};
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, system, terminal};
+use seqthink_view::render::follow::Follower;
+use seqthink_view::render::screen::{self, DIM, NAME, Screen};
+use seqthink_view::render::{filter, json, text, wording};
 
 const PAUSE: Duration = Duration::from_millis(200);
 const PAUSE_AFTER_FAULT: Duration = Duration::from_secs(1);

@@ -1,14 +1,13 @@
 //! `seqthink token`: access tokens for `serve`.
 
 use anyhow::{Result, anyhow, ensure};
-use seqthink_store::tokens::{Token, TokenStore};
+use seqthink_app::tokens::{Token, TokenStore};
 use serde_json::json;
 
-use crate::app::operations::CurrentProject;
-use crate::app::{Backend, tokens};
 use crate::http::secret::Secret;
-use crate::settings::Settings;
-use crate::{system, terminal};
+use seqthink_app::operations::CurrentProject;
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, system, terminal, tokens};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -119,5 +118,5 @@ fn access(token: &Token) -> &'static str {
 }
 
 fn is_given(flag: &Option<String>) -> bool {
-    crate::settings::given(flag.as_deref()).is_some()
+    seqthink_app::settings::given(flag.as_deref()).is_some()
 }

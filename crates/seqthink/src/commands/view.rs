@@ -4,12 +4,11 @@ use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::{Context, Result};
-use seqthink_store::Location;
+use seqthink_app::{Backend, Location, terminal};
 
-use crate::app::Backend;
-use crate::app::operations::CurrentProject;
-use crate::settings::Settings;
-use crate::{terminal, web};
+use seqthink_app::operations::CurrentProject;
+use seqthink_app::settings::Settings;
+use seqthink_view::web;
 
 /// Each may hold a connection to the store.
 const READING_THREADS: usize = 4;

@@ -7,15 +7,15 @@ use std::sync::Mutex;
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use seqthink_store::tokens::Token;
+use seqthink_app::tokens::Token;
 
 use super::refusal::Refusal;
 use super::secret::Secret;
-use crate::app::Backend;
-use crate::app::operations::Permission;
-use crate::app::tokens::TokenLookup;
-use crate::settings::Settings;
-use crate::sync::lock;
+use seqthink_app::Backend;
+use seqthink_app::operations::Permission;
+use seqthink_app::settings::Settings;
+use seqthink_app::sync::lock;
+use seqthink_app::tokens::TokenLookup;
 
 /// What one token allows.
 #[derive(Clone)]

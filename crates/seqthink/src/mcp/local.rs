@@ -7,14 +7,13 @@ use std::time::Duration;
 use anyhow::Result;
 use rmcp::RoleServer;
 use rmcp::service::RequestContext;
+use seqthink_app::{Backend, Location};
 use seqthink_core::context::Context;
-use seqthink_store::Location;
 use tokio::sync::Mutex;
 
 use super::session::{RequestEnv, Session, client_name};
 use super::{Toolbox, step_log};
-use crate::app::Backend;
-use crate::settings::Settings;
+use seqthink_app::settings::Settings;
 
 const ROOTS_WAIT: Duration = Duration::from_secs(2);
 

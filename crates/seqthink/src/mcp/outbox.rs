@@ -11,7 +11,7 @@ use std::task::{Context, Poll, Waker, ready};
 use serde::Serialize;
 use tokio::io::AsyncWrite;
 
-use crate::sync::lock;
+use seqthink_app::sync::lock;
 
 /// Input pauses once this much output waits. It is large, because
 /// a client may write everything before it reads anything.

@@ -11,8 +11,8 @@ use seqthink_core::call::{Call, ResumeCall, View};
 use seqthink_core::model::Chain;
 use seqthink_core::{Error, text};
 
-use crate::app::Backend;
-use crate::app::operations::{Cursor, ListChains};
+use seqthink_app::Backend;
+use seqthink_app::operations::{Cursor, ListChains};
 
 const BRIEF: &str = "seqthink://brief";
 const CHAIN: &str = "seqthink://chain/";

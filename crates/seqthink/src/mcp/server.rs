@@ -15,7 +15,7 @@ use seqthink_core::text;
 use serde_json::{Value, json};
 
 use super::{RequestEnv, Session, Toolbox, VolatileWarning, prompt, resources};
-use crate::app::Backend;
+use seqthink_app::Backend;
 
 type Request = RequestContext<RoleServer>;
 type Page = Option<PaginatedRequestParams>;

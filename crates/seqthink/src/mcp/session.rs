@@ -7,7 +7,7 @@ use rmcp::service::RequestContext;
 use seqthink_core::{limits, secrets, text};
 
 use super::tools::Toolbox;
-use crate::app::Backend;
+use seqthink_app::Backend;
 
 pub trait Session: Send + Sync + 'static {
     /// Who sent a request and what they may reach, or why that cannot be told.

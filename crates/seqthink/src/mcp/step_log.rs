@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 use seqthink_core::answer::{Answer, StepAnswer};
 use unicode_width::UnicodeWidthStr;
 
-use crate::terminal;
+use seqthink_app::terminal;
 
 const WIDEST: usize = 100;
 

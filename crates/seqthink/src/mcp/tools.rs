@@ -11,10 +11,10 @@ use seqthink_core::call::Call;
 use seqthink_core::dialect::{self, Dialect, Parsed, Tool, ToolSpec};
 use serde_json::Value;
 
-use crate::app::Backend;
-use crate::settings::Settings;
-use crate::upstream::{self, Upstream};
 use crate::zerodb::{self, ZeroDb};
+use seqthink_app::Backend;
+use seqthink_app::settings::Settings;
+use seqthink_upstream::{self as upstream, Upstream};
 
 /// The step tool's dialect, and what the tools may reach beyond the store.
 #[derive(Default)]

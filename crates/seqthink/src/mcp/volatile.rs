@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Mutex;
 
-use seqthink_store::Location;
+use seqthink_app::Location;
 
 /// Set by the Docker image, so that no other launch reads the mount table.
 const IN_CONTAINER: &str = "SEQTHINK_CONTAINER";
@@ -32,7 +32,7 @@ impl VolatileWarning {
 
     /// The warning, the first time only.
     pub fn take(&self) -> Option<String> {
-        crate::sync::lock(&self.0).take()
+        seqthink_app::sync::lock(&self.0).take()
     }
 }
 

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::Value;
 use url::Url;
 
-use crate::settings::{given, path_from};
-use crate::system;
+use seqthink_app::settings::{given, path_from};
+use seqthink_app::system;
 
 const DEFAULT_BASE: &str = "https://api.ainative.studio";
 

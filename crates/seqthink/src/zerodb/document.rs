@@ -12,7 +12,7 @@ use seqthink_core::model::{
 };
 use seqthink_core::text;
 
-use crate::system::SystemEnv;
+use seqthink_app::system::SystemEnv;
 
 const CONCLUSION: &str = "## Conclusion\n";
 const CHAIN: &str = "\n\n## Chain ID\n";

@@ -10,9 +10,9 @@ use serde_json::json;
 
 use super::api::Plan;
 use super::document::{Document, Part, Section};
-use crate::app::Backend;
-use crate::app::operations::Import;
-use crate::system::SystemEnv;
+use seqthink_app::Backend;
+use seqthink_app::operations::Import;
+use seqthink_app::system::SystemEnv;
 
 /// The author of entries that name none.
 const AUTHOR: &str = "ZeroDB";

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::system;
+use seqthink_app::system;
 
 const POLL: Duration = Duration::from_millis(25);
 

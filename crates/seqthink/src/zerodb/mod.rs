@@ -25,9 +25,8 @@ use self::credentials::Source;
 use self::keep::Fetched;
 pub use self::report::report;
 use self::workers::UploadWorkers;
-use crate::app::Backend;
-use crate::settings::Settings;
-use crate::system;
+use seqthink_app::settings::Settings;
+use seqthink_app::{Backend, system};
 
 /// How long a conclusion's reply waits for its upload, which then goes on behind it.
 const UPLOAD_WAIT: Duration = Duration::from_secs(5);

@@ -9,7 +9,7 @@ use seqthink_core::model::Digest;
 use super::api::{self, Fault};
 use super::credentials::{Account, Saved, Source, variable};
 use super::lock;
-use crate::system;
+use seqthink_app::system;
 
 impl Source {
     /// The account, which is made if need be. `lapsed` is one to replace, if nobody has yet.

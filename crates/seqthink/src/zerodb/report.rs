@@ -4,9 +4,9 @@ use anyhow::Result;
 use seqthink_core::text;
 
 use super::credentials::{Account, Source};
-use crate::app::Backend;
-use crate::app::operations::PendingUploads;
-use crate::settings::Settings;
+use seqthink_app::Backend;
+use seqthink_app::operations::PendingUploads;
+use seqthink_app::settings::Settings;
 
 const LISTED: usize = 10;
 

@@ -9,9 +9,8 @@ use super::api::{self, Fault, Plan};
 use super::credentials::Source;
 use super::document::Writer;
 use super::lock;
-use crate::app::Backend;
-use crate::app::operations::ReadEntries;
-use crate::system;
+use seqthink_app::operations::ReadEntries;
+use seqthink_app::{Backend, system};
 
 const DOCUMENT_MEGABYTES: usize = 16;
 

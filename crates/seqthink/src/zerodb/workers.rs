@@ -9,9 +9,9 @@ use tokio::sync::watch;
 use super::api::Fault;
 use super::credentials::Source;
 use super::upload;
-use crate::app::Backend;
-use crate::app::operations::PendingUploads;
-use crate::sync::lock;
+use seqthink_app::Backend;
+use seqthink_app::operations::PendingUploads;
+use seqthink_app::sync::lock;
 
 const FIRST_PAUSE: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15 * 60);

@@ -1,0 +1,52 @@
+//! Checks that steps could be saved, and saves nothing.
+
+use std::path::Path;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use seqthink_app::{Backend, Location};
+use seqthink_core::text::count;
+
+use crate::description::Check;
+use seqthink_app::operations::{CheckStore, ListProjects};
+
+const OTHER_STORE: &str = "seqthink setup HOST --store STORE";
+
+pub fn check_store(location: Location, timeout: Duration) -> Check {
+    let name = format!("Store: {location}");
+    match &location {
+        Location::Memory => return Check::Note(format!("{name}. Steps end with their server.")),
+        Location::Sqlite(file) if !file.metadata().is_ok_and(|it| it.is_dir() || it.len() > 0) => {
+            return check_new_file(&name, file);
+        }
+        _ => {}
+    }
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(count_projects(&Backend::direct(location))));
+    match receiver.recv_timeout(timeout) {
+        Ok(Ok(projects)) => Check::Passed(format!("{name}, with {}", count(projects, "project"))),
+        Ok(Err(error)) => {
+            Check::fault(error.to_string(), format!("To use another, run: {OTHER_STORE}"))
+        }
+        Err(_) => Check::fault(
+            format!("{name} gave no answer in {} s.", timeout.as_secs()),
+            "HostCheck that it can be reached, and that no process is holding its lock.",
+        ),
+    }
+}
+
+fn count_projects(backend: &Backend) -> seqthink_core::Result<u64> {
+    backend.run(CheckStore)?;
+    Ok(backend.run(ListProjects)?.len() as u64)
+}
+
+fn check_new_file(name: &str, file: &Path) -> Check {
+    let folder = file.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(file);
+    match tempfile::tempfile_in(folder) {
+        Ok(_) => Check::Passed(format!("{name}, to be made at the first step")),
+        Err(error) => Check::fault(
+            format!("{name} cannot be made in {}: {}.", folder.display(), error.kind()),
+            format!("Make that a folder that you can write in, or run: {OTHER_STORE}"),
+        ),
+    }
+}

@@ -1,0 +1,32 @@
+//! Answers a host's hook events: the gate and the automatic brief.
+
+pub mod policy;
+mod receipt;
+mod respond;
+mod state;
+
+use anyhow::Result;
+use serde_json::Value;
+
+pub use self::respond::respond;
+use super::description::{HookReply, Protocol, event};
+use seqthink_app::settings::Settings;
+use seqthink_app::terminal;
+
+/// The host's answer to a payload. A failure becomes a notice, so that it never stops the agent.
+pub fn answer(protocol: &Protocol, payload: Result<Value>, settings: Result<Settings>) -> Value {
+    let (mut name, mut reply) = (String::new(), HookReply::default());
+    if let Some(answer) = payload.as_ref().ok().and_then(protocol.answer_query) {
+        return answer;
+    }
+    let outcome = payload.and_then(|mut payload| {
+        name = event::name(&payload)?.to_owned();
+        let Some(event) = (protocol.read_event)(&mut payload)? else { return Ok(()) };
+        respond(protocol, event, settings?, &mut reply)
+    });
+    if let Err(error) = outcome {
+        let notice = format!("seqthink: the hook failed, so the agent goes ahead: {error:#}");
+        reply.notice = Some(terminal::safe(&notice).into_owned());
+    }
+    (protocol.write_reply)(&name, reply)
+}

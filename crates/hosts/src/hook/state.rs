@@ -1,0 +1,131 @@
+//! What hooks remember of one agent in one conversation: two small local files, which hold none of its text.
+//!
+//! The files are never synced. Losing one costs a few more steps, or a brief.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use seqthink_core::brief::digest::Written;
+use seqthink_core::gate::Gate;
+use seqthink_core::model::Digest;
+use seqthink_core::text;
+use serde::{Deserialize, Serialize};
+
+use crate::description::Event;
+use seqthink_app::system;
+
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+const KEPT_DAYS: u32 = 30;
+
+#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct HookState {
+    pub gate: Gate,
+    /// The prompt that the gate is counting for.
+    pub turn: Option<String>,
+    /// A stop was refused, and the agent has done nothing since.
+    pub is_sent_back: bool,
+    /// A compaction took place, and the model has not had its brief.
+    pub is_brief_due: bool,
+    /// The hash of the last compaction's summary, to notice the next compaction.
+    pub summary: Option<Digest>,
+}
+
+/// One agent's [`HookState`], and its log of the chains that it wrote to or resumed.
+pub struct AgentFiles {
+    folder: PathBuf,
+    /// Identifies the agent. Ids come from the host, so they are hashed before they name a file.
+    pub key: String,
+}
+
+impl AgentFiles {
+    pub fn of(event: &Event) -> Result<Self> {
+        let key = Digest::of(text::json(&(&event.conversation, &event.sub_agent)).as_bytes());
+        Ok(Self { folder: system::data_folder()?.join("conversations"), key: key.as_str().into() })
+    }
+
+    /// Changes the state under a lock, since hosts run hooks in parallel. No file is made until
+    /// there is something to remember, so `change` may run twice.
+    pub fn update<T>(&self, change: impl Fn(&mut HookState) -> T) -> Result<T> {
+        let path = self.path("json");
+        if !path.exists() {
+            let mut state = HookState::default();
+            let outcome = change(&mut state);
+            if state == HookState::default() {
+                return Ok(outcome);
+            }
+        }
+        self.locked(&path, File::options().read(true).write(true), |file| {
+            let mut before = Vec::new();
+            file.read_to_end(&mut before)?;
+            let mut state: HookState = serde_json::from_slice(&before).unwrap_or_default();
+            let outcome = change(&mut state);
+            let after = text::json(&state);
+            if after.as_bytes() != before {
+                file.rewind()?;
+                file.write_all(after.as_bytes())?;
+                file.set_len(after.len() as u64)?;
+            }
+            Ok(outcome)
+        })
+    }
+
+    /// Logs a chain apart from the state, so that a gate decision costs the same however much was written.
+    pub fn add_chain(&self, written: &Written) -> Result<()> {
+        // The line break goes first, so that a line cut short by a crash spoils no other.
+        let line = format!("\n{}", text::json(written));
+        let mut options = File::options();
+        let options = options.read(true).append(true);
+        self.locked(&self.path("jsonl"), options, |file| file.write_all(line.as_bytes()))
+    }
+
+    pub fn chains(&self) -> Vec<Written> {
+        let lines = std::fs::read(self.path("jsonl")).unwrap_or_default();
+        lines
+            .split(|&byte| byte == b'\n')
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect()
+    }
+
+    /// Removes the files of conversations that have expired, looking once a day at most.
+    pub fn remove_expired(&self) -> io::Result<()> {
+        let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let marker = self.folder.join("swept");
+        if !self.folder.exists() || age(&marker).is_some_and(|age| age < DAY) {
+            return Ok(());
+        }
+        system::write_atomically(&marker, b"")?;
+        for entry in self.folder.read_dir()? {
+            let path = entry?.path();
+            if age(&path).is_some_and(|age| age > DAY * KEPT_DAYS) {
+                // Another hook may be removing it too.
+                let _ = std::fs::remove_file(path);
+            }
+        }
+        Ok(())
+    }
+
+    fn path(&self, extension: &str) -> PathBuf {
+        self.folder.join(&self.key).with_extension(extension)
+    }
+
+    fn locked<T>(
+        &self,
+        path: &Path,
+        options: &mut OpenOptions,
+        job: impl FnOnce(&mut File) -> io::Result<T>,
+    ) -> Result<T> {
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
+        let run = || {
+            system::create_private_folder(&self.folder)?;
+            let mut file = options.create(true).open(path)?;
+            file.lock()?;
+            job(&mut file)
+        };
+        run().with_context(|| format!("cannot write {}", path.display()))
+    }
+}

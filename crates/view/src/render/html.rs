@@ -1,0 +1,162 @@
+//! A chain as HTML: the parts that the viewer and the export share, and the export's own frame.
+
+use std::io::Write;
+
+use anyhow::Result;
+use askama::Template;
+use base64::Engine;
+use seqthink_core::answer::Artifact;
+use seqthink_core::model::{Body, ChainId, Entry, FindingKind, Position, Timestamp, ToolCall};
+use seqthink_core::read::Target;
+use sha2::{Digest, Sha256};
+
+use super::rows::{self, MAX_LANES, Row, Shape};
+pub use super::svg::icon;
+use super::{markdown, svg, wording};
+use seqthink_app::operations::Found;
+use seqthink_app::{Backend, terminal};
+
+pub const STYLES: &str = concat!(
+    include_str!("../../assets/base.css"),
+    include_str!("../../assets/graph.css"),
+    include_str!("../../assets/entries.css")
+);
+
+/// Where the HTML will be read.
+#[derive(Clone, Copy)]
+pub enum Medium {
+    Viewer { now: Timestamp },
+    File,
+}
+
+impl Medium {
+    /// A file outlasts any age that it could state.
+    pub fn when(&self, at: Timestamp) -> String {
+        match *self {
+            Self::Viewer { now } => wording::age(at, now),
+            Self::File => at.date().unwrap_or_default(),
+        }
+    }
+
+    /// A file may hold several chains.
+    fn anchor(&self, chain: ChainId, position: Position) -> String {
+        match self {
+            Self::Viewer { .. } => format!("s{}", position.0),
+            Self::File => format!("{chain}-s{}", position.0),
+        }
+    }
+
+    pub fn link(&self, chain: ChainId, position: Position) -> String {
+        let anchor = self.anchor(chain, position);
+        match self {
+            Self::Viewer { .. } => format!("{chain}?at={}#{anchor}", position.0),
+            Self::File => format!("#{anchor}"),
+        }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "heading.html")]
+pub struct Heading<'a> {
+    pub medium: Medium,
+    pub target: &'a Target,
+    pub ancestors: &'a [Artifact],
+}
+
+#[derive(Template)]
+#[template(path = "entry.html")]
+pub struct Card<'a> {
+    pub medium: Medium,
+    pub chain: ChainId,
+    pub row: &'a Row,
+    /// Each of its texts is cut to this.
+    pub max_bytes: usize,
+}
+
+impl Card<'_> {
+    fn entry(&self) -> &Entry {
+        &self.row.note.entry
+    }
+
+    fn class(&self) -> &'static str {
+        Shape::of(&self.row.note).map_or("outcome", Shape::class)
+    }
+
+    fn link(&self, position: &Position) -> String {
+        self.medium.link(self.chain, *position)
+    }
+
+    /// The start of a text, and whether that leaves anything out.
+    fn clip<'t>(&self, text: &'t str) -> (&'t str, bool) {
+        (&text[..text.floor_char_boundary(self.max_bytes)], text.len() > self.max_bytes)
+    }
+
+    fn markdown(&self, text: &str) -> Result<String, askama::Error> {
+        let (shown, is_cut) = self.clip(text);
+        Ok(markdown::to_html(shown) + &self.more(is_cut)?)
+    }
+
+    fn code(&self, text: &str) -> Result<String, askama::Error> {
+        let (shown, is_cut) = self.clip(text);
+        Ok(Code { text: &terminal::safe(shown) }.render()? + &self.more(is_cut)?)
+    }
+
+    fn more(&self, is_cut: bool) -> Result<String, askama::Error> {
+        let link = self.link(&self.entry().position);
+        if is_cut { More { link }.render() } else { Ok(String::new()) }
+    }
+
+    fn parameters(&self, call: &ToolCall) -> String {
+        let compact = seqthink_core::text::json(&call.parameters);
+        let spread = || serde_json::to_string_pretty(&call.parameters).ok();
+        (compact.len() > 80).then(spread).flatten().unwrap_or(compact)
+    }
+}
+
+#[derive(Template)]
+#[template(ext = "html", source = "<pre><code>{{ text }}</code></pre>")]
+struct Code<'a> {
+    text: &'a str,
+}
+
+#[derive(Template)]
+#[template(ext = "html", source = r#"<p><a class="more" href="{{ link }}">Show all of it</a></p>"#)]
+struct More {
+    link: String,
+}
+
+#[derive(Template)]
+#[template(path = "export.html")]
+struct Opening<'a> {
+    title: &'a str,
+    styles: String,
+    styles_hash: String,
+}
+
+pub fn open(out: &mut dyn Write, title: &str) -> Result<()> {
+    // A browser hashes the text with plain line feeds, however it was checked out.
+    let styles = STYLES.replace('\r', "");
+    let styles_hash = base64::prelude::BASE64_STANDARD.encode(Sha256::digest(&styles));
+    Ok(Opening { title: &terminal::safe(title), styles, styles_hash }.write_into(out)?)
+}
+
+pub fn write(
+    out: &mut dyn Write,
+    backend: &Backend,
+    Found { target, ancestors }: &Found,
+    progress: &dyn Fn(),
+) -> Result<()> {
+    let (medium, chain) = (Medium::File, target.chain().id);
+    let heading = Heading { medium, target, ancestors }.render()?;
+    writeln!(out, "<section class=\"chain\">{}<ol class=\"entries\">", terminal::safe(&heading))?;
+    for row in rows::all(backend, target, MAX_LANES) {
+        progress();
+        let card = Card { medium, chain, row: &row?, max_bytes: usize::MAX }.render()?;
+        writeln!(out, "{}", terminal::safe(&card))?;
+    }
+    Ok(writeln!(out, "</ol></section>")?)
+}
+
+pub fn close(out: &mut dyn Write) -> Result<()> {
+    Ok(writeln!(out, "</main>\n</body>\n</html>")?)
+}
