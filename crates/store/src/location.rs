@@ -31,9 +31,11 @@ impl Location {
     }
 
     /// Like [`Self::open`] for readers: a file that was never made stays unmade, and reads as empty.
+    /// A file that cannot be written is opened read-only.
     pub fn open_existing(&self) -> StoreResult<Box<dyn Store>> {
         match self {
             Self::Sqlite(path) if matches!(path.try_exists(), Ok(false)) => Self::Memory.open(),
+            Self::Sqlite(path) => Ok(Box::new(SqliteStore::open_or_read(path)?)),
             _ => self.open(),
         }
     }

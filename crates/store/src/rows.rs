@@ -1,12 +1,13 @@
 //! The column values that every SQL store shares, and how they become core's types.
 
+use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use seqthink_core::model::{
     ArtifactId, Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, ProjectId, StepNumber,
     Timestamp,
 };
-use seqthink_core::search::Document;
+use seqthink_core::store::TermHash;
 
 /// A stored value that no release wrote.
 #[derive(Debug, thiserror::Error)]
@@ -24,12 +25,13 @@ pub fn entry(json: &str) -> Result<Entry, Damaged> {
     Entry::from_json(json).map_err(damaged("entry"))
 }
 
-/// A document's terms between spaces, each followed by `@` and its project's key.
-pub fn terms(document: &Document, project: i64) -> String {
-    let suffix = format!("@{project} ");
-    let mut terms: String = document.terms.iter().flat_map(|it| [it.as_str(), &suffix]).collect();
-    terms.pop();
-    terms
+/// Terms as an index holds them: each in hexadecimal, and followed by `ending`.
+pub fn terms(terms: &[TermHash], ending: &str) -> String {
+    let mut text = String::with_capacity(terms.len() * (12 + ending.len()));
+    for term in terms {
+        let _ = write!(text, "{:x}{ending}", term.0);
+    }
+    text
 }
 
 pub struct ChainRow {

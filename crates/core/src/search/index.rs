@@ -1,96 +1,89 @@
-//! What a store's search index holds and answers. It knows nothing of words or ranking.
+//! Brings the search index up to date with the entries that a store reports as pending.
 
-use std::collections::HashMap;
+use super::Indexer;
+use crate::model::ProjectId;
+use crate::store::{
+    Access, Budget, IndexedEntry, Matches, PendingEntry, SearchIndex, Store, StoreResult, TermHash,
+};
 
-use super::Document;
-use crate::model::{ChainKey, Place, Position, ProjectId};
-use crate::store::StoreResult;
+/// Entries indexed in one transaction while someone waits for the index.
+pub const BATCH_ENTRIES: usize = 2_000;
+/// A batch ends past this many bytes of entries, which bounds how long it holds the write lock.
+const BATCH_BYTES: usize = 1 << 20;
 
-/// Maps each term of a [`Document`] to its [`Posting`]. Derived from entries, so it can be rebuilt.
-pub trait SearchIndex {
-    /// Every posting of each term, in one project or in all. Terms are matched exactly.
-    fn look_up(&mut self, project: Option<&ProjectId>, terms: &[&str]) -> StoreResult<Matches>;
+#[derive(Debug, Default, Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub struct IndexProgress {
+    /// How many entries the batch had.
+    pub entries: usize,
+    pub has_more: bool,
 }
 
-#[derive(Debug, Default, Clone, PartialEq, Eq)]
-pub struct Matches {
-    /// How many documents the project has, or the store.
-    pub documents: u64,
-    /// One list for each term asked, in any order within the list.
-    pub postings: Vec<Vec<Posting>>,
-}
-
-/// An entry's place and its rough length, as one positive integer that sorts by place.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Posting(pub i64);
-
-impl Posting {
-    const SIZE_BITS: u32 = 4;
-    pub(super) const SIZES: usize = 1 << Self::SIZE_BITS;
-
-    /// The size class doubles with each step, from four terms.
-    pub(super) fn new(place: Place, terms: usize) -> Self {
-        let size = (terms / 4 + 1).ilog2().min(Self::SIZES as u32 - 1);
-        Self(place.packed() << Self::SIZE_BITS | i64::from(size))
-    }
-
-    /// The first and last posting that a chain can have.
-    pub fn bounds(chain: ChainKey) -> (Self, Self) {
-        let at = |position| Place { chain, position: Position(position) };
-        (Self::new(at(0), 0), Self::new(at(u32::MAX), usize::MAX))
-    }
-
-    pub fn place(self) -> Place {
-        Place::unpack(self.0 >> Self::SIZE_BITS)
-    }
-
-    pub(super) fn size(self) -> usize {
-        self.0 as usize % Self::SIZES
+impl dyn Store + '_ {
+    /// The work of an idle moment: indexes up to `limit` entries of any project, or with none
+    /// pending continues a wipe. Says whether there is more to do.
+    pub fn index_pending(&mut self, limit: usize) -> StoreResult<bool> {
+        Ok(index_batch(self, None, limit)?.has_more || self.continue_wipe()?)
     }
 }
 
-#[derive(Default)]
-pub struct MemoryIndex {
-    projects: HashMap<ProjectId, ProjectTerms>,
+/// Indexes all that is pending in one project, or in all.
+pub fn catch_up(store: &mut dyn Store, project: Option<&ProjectId>) -> StoreResult<()> {
+    while index_batch(store, project, BATCH_ENTRIES)?.has_more {}
+    Ok(())
 }
 
-#[derive(Default)]
-struct ProjectTerms {
-    documents: Vec<Posting>,
-    terms: HashMap<String, Vec<Posting>>,
+/// Empties the index and makes every entry pending, for [`catch_up`] or idle servers to index.
+pub fn rebuild_index(store: &mut dyn Store) -> StoreResult<()> {
+    let mut transaction = store.begin(Access::Write)?;
+    transaction.index().requeue_all()?;
+    transaction.commit()
 }
 
-impl MemoryIndex {
-    pub fn add(&mut self, project: &ProjectId, document: Document) {
-        let project = self.projects.entry(project.clone()).or_default();
-        project.documents.push(document.posting);
-        for term in document.terms {
-            project.terms.entry(term).or_default().push(document.posting);
+/// Adds to a look-up's matches what it would have found if the pending entries were indexed.
+pub fn match_pending(
+    index: &mut dyn SearchIndex,
+    project: Option<&ProjectId>,
+    terms: &[&str],
+    matches: &mut Matches,
+) -> StoreResult<()> {
+    let pending = index.pending(project, Budget { entries: usize::MAX, bytes: usize::MAX })?;
+    let terms: Vec<_> = terms.iter().map(|term| TermHash::of(term)).collect();
+    for entry in with_terms(pending.entries) {
+        matches.documents += 1;
+        for (term, postings) in terms.iter().zip(&mut matches.postings) {
+            postings.extend(entry.terms.contains(term).then_some(entry.posting));
         }
     }
-
-    pub fn remove_chain(&mut self, chain: ChainKey) {
-        let is_kept = |posting: &Posting| posting.place().chain != chain;
-        for project in self.projects.values_mut().filter(|it| !it.documents.iter().all(is_kept)) {
-            project.documents.retain(is_kept);
-            project.terms.retain(|_, postings| {
-                postings.retain(is_kept);
-                !postings.is_empty()
-            });
-        }
-    }
+    Ok(())
 }
 
-impl SearchIndex for MemoryIndex {
-    fn look_up(&mut self, project: Option<&ProjectId>, terms: &[&str]) -> StoreResult<Matches> {
-        let mut matches = Matches { documents: 0, postings: vec![Vec::new(); terms.len()] };
-        for (_, index) in self.projects.iter().filter(|(id, _)| project.is_none_or(|it| it == *id))
-        {
-            matches.documents += index.documents.len() as u64;
-            for (&term, postings) in terms.iter().zip(&mut matches.postings) {
-                postings.extend(index.terms.get(term).into_iter().flatten());
-            }
-        }
-        Ok(matches)
+/// Indexes up to `limit` pending entries. Their terms are found between the two transactions, so
+/// that writers wait only for the saving.
+pub fn index_batch(
+    store: &mut dyn Store,
+    project: Option<&ProjectId>,
+    limit: usize,
+) -> StoreResult<IndexProgress> {
+    if store.is_read_only() {
+        return Ok(IndexProgress::default());
     }
+    let budget = Budget { entries: limit, bytes: BATCH_BYTES };
+    let pending = store.begin(Access::Read)?.index().pending(project, budget)?;
+    let mut entries: Vec<_> = with_terms(pending.entries).collect();
+    if !entries.is_empty() {
+        entries.sort_unstable_by_key(|entry| entry.posting);
+        let mut transaction = store.begin(Access::Write)?;
+        transaction.index().save(&entries)?;
+        transaction.commit()?;
+    }
+    Ok(IndexProgress { entries: entries.len(), has_more: pending.has_more })
+}
+
+fn with_terms(pending: Vec<PendingEntry>) -> impl Iterator<Item = IndexedEntry> {
+    let mut indexer = Indexer::default();
+    pending.into_iter().map(move |PendingEntry { place, name, entry }| {
+        let document = indexer.document(place.chain, name.as_deref(), &entry);
+        let terms = document.terms.iter().map(|term| TermHash::of(term)).collect();
+        IndexedEntry { posting: document.posting, terms }
+    })
 }

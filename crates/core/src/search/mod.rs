@@ -10,16 +10,17 @@ mod terms;
 
 use std::collections::HashMap;
 
+pub use crate::store::{Matches, Posting, SearchIndex};
 pub use document::{Document, Indexer};
-pub use index::{Matches, MemoryIndex, Posting, SearchIndex};
+pub use index::{
+    BATCH_ENTRIES, IndexProgress, catch_up, index_batch, match_pending, rebuild_index,
+};
 
 use self::query::Query;
 use crate::limits;
 use crate::model::{Body, Chain, ChainKey, Entry, Place, Position, ProjectId, StepNumber};
 use crate::store::{Access, ChainBy, Store, StoreResult, Transaction};
 
-/// Entries indexed in one transaction while a search waits.
-const BATCH: usize = 2_000;
 /// How far before a conclusion its step is looked for.
 const LOOK_BACK: u32 = 8;
 
@@ -44,7 +45,7 @@ pub fn search(
     if query.concepts.is_empty() || limit == 0 {
         return Ok(Vec::new());
     }
-    while store.index_pending(BATCH)? {}
+    catch_up(store, project)?;
     let transaction = &mut *store.begin(Access::Read)?;
     // Spare places make up for those that hold nothing to show.
     let ranked = rank::rank(transaction.index(), project, &query, limit * 5)?;

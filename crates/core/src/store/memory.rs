@@ -7,15 +7,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
 use super::memory_findings::MemoryFindings;
+use super::memory_index::MemoryIndex;
 use super::{
-    Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, Member, NewChain,
-    ProjectRegistry, Store, StoreError, StoreResult, Transaction,
+    Access, Budget, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, IndexedEntry, MarkBy,
+    Matches, Member, NewChain, Pending, PendingEntry, ProjectRegistry, SearchIndex, Store,
+    StoreError, StoreResult, Transaction,
 };
 use crate::model::{
     Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
     StepNumber, Timestamp,
 };
-use crate::search::{Indexer, MemoryIndex, SearchIndex};
 
 #[derive(Default)]
 pub struct MemoryStore {
@@ -117,22 +118,6 @@ impl Store for MemoryStore {
         Ok(Box::new(MemoryTransaction { store: self, undo: Vec::new() }))
     }
 
-    fn index_pending(&mut self, mut limit: usize) -> StoreResult<bool> {
-        let mut indexer = Indexer::default();
-        for log in self.logs.values_mut() {
-            for entry in log.entries.iter().skip(log.indexed) {
-                if limit == 0 {
-                    return Ok(true);
-                }
-                limit -= 1;
-                let Chain { key, project, name, .. } = &log.chain;
-                self.index.add(project, indexer.document(*key, name.as_deref(), entry));
-                log.indexed += 1;
-            }
-        }
-        Ok(false)
-    }
-
     fn remove_chain(&mut self, key: ChainKey) -> StoreResult<()> {
         self.rename(key, None)?;
         self.truncate(key, 0)?;
@@ -142,6 +127,63 @@ impl Store for MemoryStore {
         self.ids.remove(&id);
         self.logs.remove(&key);
         self.index.remove_chain(key);
+        Ok(())
+    }
+}
+
+/// Rolling back undoes none of this: the index agrees with the committed entries either way.
+impl SearchIndex for MemoryStore {
+    fn look_up_at_most(
+        &mut self,
+        project: Option<&ProjectId>,
+        terms: &[&str],
+        most: usize,
+    ) -> StoreResult<Matches> {
+        Ok(self.index.look_up(project, terms, most))
+    }
+
+    fn pending(&mut self, project: Option<&ProjectId>, budget: Budget) -> StoreResult<Pending> {
+        let logs = self.logs.values().rev();
+        let logs = logs.filter(|log| project.is_none_or(|it| *it == log.chain.project));
+        let mut waiting = logs.flat_map(|Log { chain, entries, indexed, .. }| {
+            entries.iter().skip(*indexed).map(|entry| PendingEntry {
+                place: chain.place(entry.position),
+                name: chain.name.clone(),
+                entry: entry.clone(),
+            })
+        });
+        let (mut entries, mut bytes) = (Vec::new(), 0);
+        while entries.len() < budget.entries
+            && bytes < budget.bytes
+            && let Some(next) = waiting.next()
+        {
+            bytes += crate::text::json(&next.entry).len();
+            entries.push(next);
+        }
+        Ok(Pending { entries, has_more: waiting.next().is_some() })
+    }
+
+    fn save(&mut self, entries: &[IndexedEntry]) -> StoreResult<()> {
+        for entry in entries {
+            let Place { chain, position } = entry.posting.place();
+            let log = self.logs.get_mut(&chain);
+            if let Some(log) = log.filter(|log| log.indexed + 1 == position.0 as usize) {
+                self.index.add(&log.chain.project, entry);
+                log.indexed += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn requeue(&mut self, chain: ChainKey) -> StoreResult<()> {
+        self.log_mut(chain)?.0.indexed = 0;
+        self.index.remove_chain(chain);
+        Ok(())
+    }
+
+    fn requeue_all(&mut self) -> StoreResult<()> {
+        self.logs.values_mut().for_each(|log| log.indexed = 0);
+        self.index = MemoryIndex::default();
         Ok(())
     }
 }
@@ -182,7 +224,7 @@ impl Drop for MemoryTransaction<'_> {
 
 impl Transaction for MemoryTransaction<'_> {
     fn index(&mut self) -> &mut dyn SearchIndex {
-        &mut self.store.index
+        self.store
     }
 
     fn registry(&mut self) -> &mut dyn ProjectRegistry {

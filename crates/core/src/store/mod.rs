@@ -1,13 +1,18 @@
 //! What core needs of a store: transactions of plain reads and appends, with no chain rules.
 
 mod findings;
+mod index;
 mod memory;
 mod memory_findings;
+mod memory_index;
 mod projects;
 
 use std::ops::RangeInclusive;
 
 pub use findings::{FindingRow, FindingsBy, StatusChange};
+pub use index::{
+    Budget, IndexedEntry, Matches, Pending, PendingEntry, Posting, SearchIndex, TermHash,
+};
 pub use memory::MemoryStore;
 pub use projects::{Member, MemberBy, ProjectRegistry};
 
@@ -15,7 +20,6 @@ use crate::model::{
     ArtifactId, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project,
     ProjectId, StepNumber, Timestamp,
 };
-use crate::search::SearchIndex;
 
 pub type StoreResult<T> = Result<T, StoreError>;
 
@@ -46,11 +50,24 @@ pub enum Access {
 pub trait Store: Send {
     fn begin(&mut self, access: Access) -> StoreResult<Box<dyn Transaction + '_>>;
 
-    /// Indexes up to `limit` entries for search, and says whether more are waiting.
-    fn index_pending(&mut self, limit: usize) -> StoreResult<bool>;
+    /// Whether the store was opened where nothing can be written, so that [`Access::Write`] fails.
+    fn is_read_only(&self) -> bool {
+        false
+    }
 
-    /// Removes a chain with its entries, marks and index terms, leaving no trace of its text.
+    /// Removes a chain with its entries, marks and index terms, and wipes its text if the store can.
     fn remove_chain(&mut self, chain: ChainKey) -> StoreResult<()>;
+
+    /// Does a little of the wiping that removals left for later, and says whether more can be done
+    /// now. Waits for no reader.
+    fn continue_wipe(&mut self) -> StoreResult<bool> {
+        Ok(false)
+    }
+
+    /// Wipes any text that removals left, waiting a little for readers, or says what remains.
+    fn finish_wipe(&mut self) -> StoreResult<()> {
+        Ok(())
+    }
 }
 
 /// Dropping a transaction undoes it.

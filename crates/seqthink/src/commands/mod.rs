@@ -7,6 +7,7 @@ mod export;
 mod gate;
 mod hook;
 mod import;
+mod index;
 mod list;
 mod project;
 mod retract;
@@ -59,6 +60,8 @@ enum Command {
     Export(export::Args),
     /// Add the chains of a jsonl export to this project
     Import(import::Args),
+    /// Finish the search index now, for every project
+    Index(index::Args),
     /// Remove a chain and its artifacts for good
     Rm(rm::Args),
     /// Withdraw a wrong decision or dead end
@@ -95,6 +98,7 @@ impl Cli {
             Some(Command::View(args)) => view::run(args, &settings()?),
             Some(Command::Export(args)) => export::run(args, &settings()?),
             Some(Command::Import(args)) => import::run(args, &settings()?),
+            Some(Command::Index(args)) => index::run(args, &settings()?),
             Some(Command::Rm(args)) => rm::run(args, &settings()?),
             Some(Command::Retract(args)) => retract::run(args, &settings()?),
             Some(Command::Project(args)) => project::run(args, &settings()?),

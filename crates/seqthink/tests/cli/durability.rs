@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Client, Sandbox, content};
 
-fn assert_intact(sandbox: &Sandbox) {
+pub fn assert_intact(sandbox: &Sandbox) {
     // A process that is killed early has not made the file.
     if !sandbox.store().exists() {
         return;

@@ -81,10 +81,6 @@ impl Store for PostgresStore {
         Ok(Box::new(PostgresTransaction::begin(self, access)?))
     }
 
-    fn index_pending(&mut self, limit: usize) -> StoreResult<bool> {
-        search::index_pending(Session::new(self, Access::Write), limit)
-    }
-
     fn remove_chain(&mut self, chain: ChainKey) -> StoreResult<()> {
         const ENTRIES: &str = "WITH
             entries AS (DELETE FROM seqthink.entries WHERE place BETWEEN $1 AND $2),

@@ -15,6 +15,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0003_tokens.sql"),
     include_str!("../../migrations/postgres/0004_findings.sql"),
     include_str!("../../migrations/postgres/0005_projects.sql"),
+    include_str!("../../migrations/postgres/0006_hashed_terms.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 

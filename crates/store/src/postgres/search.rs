@@ -1,10 +1,10 @@
 //! The search index, in GIN.
 
-use std::collections::BTreeMap;
-
 use seqthink_core::model::{ChainKey, ProjectId};
-use seqthink_core::search::{Indexer, Matches, Posting, SearchIndex};
-use seqthink_core::store::StoreResult;
+use seqthink_core::store::{
+    Budget, IndexedEntry, Matches, Pending, PendingEntry, Posting, SearchIndex, StoreResult,
+    TermHash,
+};
 use tokio_postgres::Row;
 
 use super::Fault;
@@ -12,17 +12,10 @@ use super::queries::read_place;
 use super::session::Session;
 use super::sql::{bytes, limit, project_key, sql, text};
 use super::transaction::PostgresTransaction;
-use crate::rows;
-
-/// A batch ends past this many bytes of entries, which bounds how long others wait for the index.
-const BATCH_BYTES: i64 = 1 << 20;
+use crate::rows::{self, places_of};
 
 /// The index has one writer at a time. Writers of chains never take this lock.
-macro_rules! lock_index {
-    () => {
-        "SELECT pg_advisory_xact_lock(1936815208, 2)::text"
-    };
-}
+const LOCK_INDEX: &str = "SELECT pg_advisory_xact_lock(1936815208, 2)::text";
 
 /// The projects with the id `$1`, or all if that is null.
 macro_rules! in_scope {
@@ -36,22 +29,26 @@ macro_rules! in_scope {
 }
 
 impl SearchIndex for PostgresTransaction<'_> {
-    fn look_up(&mut self, project: Option<&ProjectId>, terms: &[&str]) -> StoreResult<Matches> {
+    fn look_up_at_most(
+        &mut self,
+        project: Option<&ProjectId>,
+        terms: &[&str],
+        most: usize,
+    ) -> StoreResult<Matches> {
         const DOCUMENTS: &str = concat!("SELECT coalesce(sum(count), 0)::bigint", in_scope!());
         const POSTINGS: &str = concat!(
             "WITH scope AS MATERIALIZED (SELECT project",
             in_scope!(),
             ") SELECT ARRAY(
                 SELECT posting FROM seqthink.search
-                WHERE terms && ARRAY(SELECT term || '@' || project FROM scope)
+                WHERE terms && ARRAY(SELECT term || '@' || project FROM scope) LIMIT $3
             ) FROM unnest($2) WITH ORDINALITY AS asked (term, turn) ORDER BY turn"
         );
         let project = project.map(|id| bytes(&id.0));
-        // Text cannot hold a NUL, and no term has either that or a space.
-        let terms: Vec<_> = terms.iter().map(|term| term.replace('\0', " ")).collect();
+        let terms: Vec<_> = terms.iter().map(|it| rows::terms(&[TermHash::of(it)], "")).collect();
         let session = self.session();
         session.queue(sql!(DOCUMENTS, project.clone()));
-        session.queue(sql!(POSTINGS, project, terms));
+        session.queue(sql!(POSTINGS, project, terms, limit(most)));
         session.send(|replies| {
             let list =
                 |row: Row| Ok(row.try_get::<_, Vec<_>>(0)?.into_iter().map(Posting).collect());
@@ -61,85 +58,107 @@ impl SearchIndex for PostgresTransaction<'_> {
             Ok(Matches { documents: documents.cast_unsigned(), postings })
         })
     }
-}
 
-#[derive(Default)]
-struct Batch {
-    places: Vec<i64>,
-    postings: Vec<i64>,
-    terms: Vec<String>,
-    /// How many entries each project has here.
-    counts: BTreeMap<i64, i64>,
-    has_more: bool,
-    indexer: Indexer,
-}
+    fn pending(&mut self, project: Option<&ProjectId>, budget: Budget) -> StoreResult<Pending> {
+        // Hops from chain to chain in the queue, so another project's long chains cost one probe
+        // each. Rows past the budget have no entry, and only show that more are waiting.
+        const PENDING: &str = concat!(
+            "WITH RECURSIVE queued (chain) AS (
+                SELECT max(place) / $4 FROM seqthink.unindexed
+                UNION ALL
+                SELECT (SELECT max(place) / $4 FROM seqthink.unindexed WHERE place < chain * $4)
+                FROM queued WHERE chain IS NOT NULL
+            )
+            SELECT place, name, CASE WHEN turn <= $2 AND earlier < $3 THEN entry END FROM (
+                SELECT place, name, entry, row_number() OVER running AS turn,
+                       sum(octet_length(entry)) OVER running - octet_length(entry) AS earlier
+                FROM (
+                    SELECT chain, place, name,
+                           (SELECT entry FROM seqthink.entries WHERE place = u.place)
+                    FROM queued, LATERAL (
+                        SELECT place, name FROM (
+                            SELECT name FROM seqthink.chains
+                            WHERE key = chain AND ($1 IS NULL OR project + 0 = ",
+            project_key!("$1"),
+            ") LIMIT 1
+                        ) c, LATERAL (
+                            SELECT place FROM seqthink.unindexed
+                            WHERE place >= chain * $4 AND place < (chain + 1) * $4
+                            ORDER BY place LIMIT $2 + 1
+                        ) places LIMIT $2 + 1
+                    ) u LIMIT $2 + 1
+                ) waiting WINDOW running AS (ORDER BY chain DESC, place)
+            ) counted ORDER BY turn"
+        );
+        let (project, count) =
+            (project.map(|id| bytes(&id.0)), limit(budget.entries).min(i64::MAX - 1));
+        let sql = sql!(PENDING, project, count, limit(budget.bytes), places_per_chain());
+        let found = self.session().select(sql, |row| {
+            let Some(json) = row.try_get(2)? else { return Ok(None) };
+            let name = row.try_get::<_, Option<_>>(1)?.map(text);
+            Ok(Some(PendingEntry { place: read_place(row, 0)?, name, entry: rows::entry(json)? }))
+        })?;
+        let has_more = found.last().is_some_and(Option::is_none);
+        Ok(Pending { entries: found.into_iter().flatten().collect(), has_more })
+    }
 
-impl Batch {
-    /// The last row has no entry if it is there only to show that more are waiting.
-    fn add(&mut self, row: &Row) -> Result<(), Fault> {
-        let Some(json) = row.try_get(1)? else {
-            self.has_more = true;
-            return Ok(());
-        };
-        let (place, project) = (read_place(row, 0)?, row.try_get(2)?);
-        let name = row.try_get::<_, Option<_>>(3)?.map(text);
-        let document = self.indexer.document(place.chain, name.as_deref(), &rows::entry(json)?);
-        self.places.push(place.packed());
-        self.postings.push(document.posting.0);
-        self.terms.push(rows::terms(&document, project));
-        *self.counts.entry(project).or_default() += 1;
+    fn save(&mut self, entries: &[IndexedEntry]) -> StoreResult<()> {
+        const SAVE: &str = "WITH
+            done AS (DELETE FROM seqthink.unindexed WHERE place = ANY ($1) RETURNING place),
+            new AS MATERIALIZED (
+                SELECT posting, terms, (SELECT project FROM seqthink.chains WHERE key = place / $4)
+                FROM unnest($1, $2, $3) AS given (place, posting, terms)
+                WHERE (place IN (SELECT place FROM done)) IS TRUE
+            ),
+            added AS (
+                INSERT INTO seqthink.search
+                SELECT posting, string_to_array(rtrim(replace(terms, ' ', '@' || project || ' ')), ' ')
+                FROM new
+            )
+            INSERT INTO seqthink.documents AS known SELECT project, count(*) FROM new GROUP BY project
+            ON CONFLICT (project) DO UPDATE SET count = known.count + excluded.count";
+        let places: Vec<_> = entries.iter().map(|it| it.posting.place().packed()).collect();
+        let postings: Vec<_> = entries.iter().map(|it| it.posting.0).collect();
+        let terms: Vec<_> = entries.iter().map(|it| rows::terms(&it.terms, " ")).collect();
+        let session = self.session();
+        session.queue(sql!(LOCK_INDEX));
+        session.queue(sql!(SAVE, places, postings, terms, places_per_chain()));
+        Ok(())
+    }
+
+    fn requeue(&mut self, chain: ChainKey) -> StoreResult<()> {
+        remove_chain(self.session(), chain);
+        let (first, last) = places_of(chain);
+        self.session().queue(sql!(QUEUE_RANGE, first, last));
+        Ok(())
+    }
+
+    fn requeue_all(&mut self) -> StoreResult<()> {
+        let session = self.session();
+        session.queue(sql!(LOCK_INDEX));
+        session.queue(sql!("DELETE FROM seqthink.search"));
+        session.queue(sql!("DELETE FROM seqthink.documents"));
+        session.queue(sql!(QUEUE_RANGE, 0i64, i64::MAX));
         Ok(())
     }
 }
 
-/// Waits for another process's batch, so that `false` means that every entry can be found.
-pub fn index_pending(mut session: Session<'_>, count: usize) -> StoreResult<bool> {
-    const LOCK_IF_PENDING: &str =
-        concat!(lock_index!(), " WHERE (SELECT min(place) FROM seqthink.unindexed) IS NOT NULL");
-    const PENDING: &str = "SELECT place, CASE WHEN turn <= $1 AND earlier < $2 THEN entry END,
-            (SELECT project FROM seqthink.chains WHERE key = place >> 20),
-            (SELECT name FROM seqthink.chains WHERE key = place >> 20)
-        FROM (
-            SELECT place, entry, row_number() OVER running AS turn,
-                   sum(octet_length(entry)) OVER running - octet_length(entry) AS earlier
-            FROM (
-                SELECT place, (SELECT entry FROM seqthink.entries WHERE place = u.place)
-                FROM seqthink.unindexed u ORDER BY place LIMIT $1 + 1
-            ) waiting WINDOW running AS (ORDER BY place)
-        ) counted";
-    const SAVE: &str = "WITH
-        done AS (DELETE FROM seqthink.unindexed WHERE place = ANY ($1)),
-        added AS (
-            INSERT INTO seqthink.search
-            SELECT posting, string_to_array(terms, ' ') FROM unnest($2, $3) AS new (posting, terms)
-        )
-        INSERT INTO seqthink.documents AS known SELECT * FROM unnest($4, $5)
-        ON CONFLICT (project) DO UPDATE SET count = known.count + excluded.count";
+const QUEUE_RANGE: &str = "INSERT INTO seqthink.unindexed
+    SELECT place FROM seqthink.entries WHERE place BETWEEN $1 AND $2 ON CONFLICT DO NOTHING";
 
-    session.queue(sql!(LOCK_IF_PENDING));
-    session.queue(sql!(PENDING, limit(count).min(BATCH_BYTES), BATCH_BYTES));
-    let batch = session.send(|replies| {
-        let (mut batch, pending) = (Batch::default(), replies.next().unwrap_or_default());
-        if replies.next().is_some_and(|locked| !locked.is_empty()) {
-            pending.iter().try_for_each(|row| batch.add(row))?;
-        }
-        Ok(batch)
-    })?;
-    if !batch.places.is_empty() {
-        let (projects, counts): (Vec<_>, Vec<_>) = batch.counts.into_iter().unzip();
-        session.queue(sql!(SAVE, batch.places, batch.postings, batch.terms, projects, counts));
-        session.commit()?;
-    }
-    Ok(batch.has_more)
+/// A packed place divided by this is its chain's key.
+fn places_per_chain() -> i64 {
+    places_of(ChainKey(1)).0
 }
 
-/// Comes first in the transaction that removes the chain.
+/// Takes a chain out of the index. Must run while its row still names the project that it was
+/// indexed in.
 pub fn remove_chain(session: &mut Session<'_>, chain: ChainKey) {
     const REMOVE: &str = "WITH
         removed AS (DELETE FROM seqthink.search WHERE posting BETWEEN $2 AND $3 RETURNING 1)
         UPDATE seqthink.documents SET count = count - (SELECT count(*) FROM removed)
         WHERE project = (SELECT project FROM seqthink.chains WHERE key = $1)";
     let (first, last) = Posting::bounds(chain);
-    session.queue(sql!(lock_index!()));
+    session.queue(sql!(LOCK_INDEX));
     session.queue(sql!(REMOVE, chain.0, first.0, last.0));
 }

@@ -21,9 +21,14 @@ pub enum Fault {
     Foreign,
     #[error("the file or its log was deleted or replaced while in use")]
     Moved,
-    #[error("another process is still reading its log")]
+    #[error("its file or folder is read-only")]
+    ReadOnly,
+    #[error("another process wrote to it while it was being read from a read-only folder")]
+    Changed,
+    #[error("another program is keeping a transaction open on it")]
     LogInUse,
-    #[error("the chain is removed, but old copies of its text may remain, since {0}")]
+    /// A chain's removal was committed, but the wipe that follows did not finish.
+    #[error(transparent)]
     NotWiped(Box<Fault>),
 }
 
@@ -32,8 +37,21 @@ impl Fault {
         let message = format!("Cannot use the store {}: {self}.{}", path.display(), self.advice());
         match self {
             Self::Moved => StoreError::Gone(message),
+            Self::Changed => StoreError::Conflict(message),
+            Self::NotWiped(cause) => StoreError::Failed(format!(
+                "The chain is removed, but old copies of its text may remain in {path} and \
+                 {path}-wal, since {cause}. Once that is over, they are wiped soon after the next \
+                 step, or at once by `seqthink index`.",
+                path = path.display()
+            )),
             _ => StoreError::Failed(message),
         }
+    }
+
+    /// Whether this is how opening for writing fails where only reading is allowed.
+    pub fn is_write_denied(&self) -> bool {
+        let Self::Sql(error) = self else { return matches!(self, Self::ReadOnly) };
+        matches!(error.sqlite_error_code(), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen))
     }
 
     fn advice(&self) -> &'static str {
@@ -44,12 +62,10 @@ impl Fault {
         match self {
             Self::Newer { .. } => " It was left as it is. Upgrade seqthink.",
             Self::Foreign | Self::Damaged(_) => OTHER_FILE,
-            Self::Io(_) => NO_WRITES,
+            Self::Io(_) | Self::ReadOnly => NO_WRITES,
+            Self::NotWiped(cause) => cause.advice(),
             Self::Moved => " Nothing was saved. Send the call again to use the file now there.",
-            Self::LogInUse | Self::NotWiped(_) => {
-                " To finish, run `sqlite3 FILE 'VACUUM; PRAGMA wal_checkpoint(TRUNCATE)'`, or remove \
-                 another chain."
-            }
+            Self::Changed | Self::LogInUse => " Try again.",
             Self::Sql(error) => match error.sqlite_error_code() {
                 Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => OTHER_FILE,
                 Some(ErrorCode::DatabaseBusy) => " Another process is holding it; try again.",

@@ -1,10 +1,17 @@
 //! Chooses the file's journal. The write-ahead log is much faster, but its users must share memory,
 //! so machines that mount one home folder would corrupt it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode};
+
+/// Where the write-ahead log of a database is.
+pub fn log_path(database: &Path) -> PathBuf {
+    let mut log = database.as_os_str().to_owned();
+    log.push("-wal");
+    log.into()
+}
 
 /// A write holds the lock for a fraction of a millisecond, so SQLite's own back-off, which grows
 /// to 100 ms, would starve a process in a busy swarm. Gives up after about two minutes.

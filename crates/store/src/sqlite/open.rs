@@ -8,26 +8,36 @@ use std::sync::Mutex;
 use rusqlite::{Connection, OpenFlags};
 
 use super::fault::Fault;
-use super::{journal, schema};
+use super::{journal, schema, wipe};
 
 pub fn connect(path: &Path) -> Result<Connection, Fault> {
     create_private(path)?;
-    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut db = Connection::open_with_flags(path, flags)?;
-    db.busy_handler(Some(journal::wait_for_lock))?;
-    db.set_prepared_statement_cache_capacity(64);
+    let mut db = open_file(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    // SQLite falls back to reading where it may not write.
+    if db.is_readonly(rusqlite::MAIN_DB)? {
+        return Err(Fault::ReadOnly);
+    }
     let version = schema::check_format(&db)?;
     // A sync that overwrites the log is over twice as fast as one that grows it, so the log is
     // kept short and soon reused. `fullfsync` makes a sync reach the disk on macOS. EXTRA is FULL
-    // with the log, and without it also syncs the removal of the journal.
+    // with the log, and without it also syncs the removal of the journal. Every write needs
+    // `secure_delete`, since a row that moves to another page would leave a copy behind.
     db.execute_batch(
         "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA wal_autocheckpoint = 256;
-         PRAGMA journal_size_limit = 8388608;",
+         PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = ON;",
     )?;
     journal::choose(&db, version == 0, journal::is_on_network(path))?;
-    if version < schema::VERSION {
-        schema::migrate(&mut db)?;
+    if version < schema::VERSION && schema::migrate(&mut db)? {
+        // A full disk must not keep the store from opening. The next removal tries again.
+        let _ = wipe::clear_old_free_space(&db);
     }
+    Ok(db)
+}
+
+pub fn open_file(path: impl AsRef<Path>, flags: OpenFlags) -> Result<Connection, Fault> {
+    let mut db = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    db.busy_handler(Some(journal::wait_for_lock))?;
+    db.set_prepared_statement_cache_capacity(64);
     Ok(db)
 }
 

@@ -13,6 +13,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0003_tokens.sql"),
     include_str!("../../migrations/sqlite/0004_findings.sql"),
     include_str!("../../migrations/sqlite/0005_projects.sql"),
+    include_str!("../../migrations/sqlite/0006_wipes.sql"),
 ];
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 /// "sqth", in the file's header.
@@ -42,7 +43,8 @@ pub fn check_still_current(db: &Connection) -> Result<(), Fault> {
     }
 }
 
-pub fn migrate(db: &mut Connection) -> Result<(), Fault> {
+/// Runs every missing migration in one transaction. Says `false` if another process was first.
+pub fn migrate(db: &mut Connection) -> Result<bool, Fault> {
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let done = check_format(&transaction)?;
     for migration in MIGRATIONS.iter().skip(done as usize) {
@@ -53,5 +55,6 @@ pub fn migrate(db: &mut Connection) -> Result<(), Fault> {
     }
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", VERSION)?;
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    Ok(done < VERSION)
 }

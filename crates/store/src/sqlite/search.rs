@@ -2,20 +2,26 @@
 
 use rusqlite::{Connection, OptionalExtension};
 use seqthink_core::model::{ChainKey, Place, Position, ProjectId};
-use seqthink_core::search::{Indexer, Matches, Posting, SearchIndex};
-use seqthink_core::store::{Access, StoreResult, Transaction};
+use seqthink_core::search::match_pending;
+use seqthink_core::store::{
+    Budget, IndexedEntry, Matches, Pending, PendingEntry, Posting, SearchIndex, Store, StoreResult,
+    TermHash,
+};
 
+use super::Fault;
 use super::transaction::{SqliteTransaction, execute};
-use super::{Fault, SqliteStore};
 use crate::rows::{self, places_of};
 
-/// A batch ends past this many bytes of entries, which bounds how long it holds the write lock.
-const BATCH_BYTES: usize = 1 << 20;
 /// Up to this many projects are read one by one, which is faster than a prefix query over all.
 const FEW_PROJECTS: usize = 16;
 
 impl SearchIndex for SqliteTransaction<'_> {
-    fn look_up(&mut self, project: Option<&ProjectId>, terms: &[&str]) -> StoreResult<Matches> {
+    fn look_up_at_most(
+        &mut self,
+        project: Option<&ProjectId>,
+        terms: &[&str],
+        most: usize,
+    ) -> StoreResult<Matches> {
         self.store.run(|db| {
             let sql = "SELECT key, documents FROM projects
                        WHERE documents > 0 AND (?1 IS NULL OR id = ?1)";
@@ -30,8 +36,9 @@ impl SearchIndex for SqliteTransaction<'_> {
             let mut postings = vec![Vec::new(); terms.len()];
             for (term, postings) in terms.iter().zip(&mut postings) {
                 for ending in &endings {
-                    let pattern = format!("\"{}@{ending}", term.replace('"', "\"\""));
-                    for posting in statement.query_map([pattern], |row| row.get(0))? {
+                    let pattern = format!("\"{}{ending}", rows::terms(&[TermHash::of(term)], "@"));
+                    let room = most - postings.len();
+                    for posting in statement.query_map([pattern], |row| row.get(0))?.take(room) {
                         postings.push(Posting(posting?));
                     }
                 }
@@ -40,99 +47,116 @@ impl SearchIndex for SqliteTransaction<'_> {
             Ok(Matches { documents, postings })
         })
     }
-}
 
-/// One chain's share of a batch.
-struct Pending {
-    first: Place,
-    project: i64,
-    rows: Vec<(Posting, String)>,
-}
-
-/// Finds the terms before it takes the write lock, which other writers get in the meantime.
-pub fn index_pending(store: &SqliteStore, limit: usize) -> StoreResult<bool> {
-    let reading = SqliteTransaction::begin(store, Access::Read)?;
-    let (batch, has_more) = store.run(|db| read_batch(db, limit))?;
-    drop(reading);
-    if batch.is_empty() {
-        return Ok(has_more);
+    fn look_up(&mut self, project: Option<&ProjectId>, terms: &[&str]) -> StoreResult<Matches> {
+        let mut matches = self.look_up_at_most(project, terms, usize::MAX)?;
+        if self.store.is_read_only() {
+            match_pending(self, project, terms, &mut matches)?;
+        }
+        Ok(matches)
     }
-    let writing = Box::new(SqliteTransaction::begin(store, Access::Write)?);
-    let is_whole = store.run(|db| write_batch(db, &batch))?;
-    writing.commit()?;
-    Ok(has_more || !is_whole)
-}
 
-/// Up to `limit` waiting entries, and whether there are more.
-fn read_batch(db: &Connection, limit: usize) -> Result<(Vec<Pending>, bool), Fault> {
-    let mut chains = db.prepare_cached(
-        "SELECT chain, position, project, name FROM unindexed CROSS JOIN chains ON key = chain
-         ORDER BY chain",
-    )?;
-    let mut entries =
-        db.prepare_cached("SELECT entry FROM entries WHERE place BETWEEN ? AND ? ORDER BY place")?;
-    let (mut batch, mut count, mut bytes) = (Vec::new(), 0, 0);
-    let mut indexer = Indexer::default();
-    for chain in chains.query_map([], |row| row.try_into())? {
-        let (key, position, project, name): (i64, u32, i64, Option<String>) = chain?;
-        let first = Place { chain: ChainKey(key), position: Position(position) };
-        let mut pending = Pending { first, project, rows: Vec::new() };
-        let mut found = entries.query((first.packed(), places_of(first.chain).1))?;
-        while let Some(row) = found.next()? {
-            if count >= limit || bytes >= BATCH_BYTES {
-                batch.extend((!pending.rows.is_empty()).then_some(pending));
-                return Ok((batch, true));
+    fn pending(&mut self, project: Option<&ProjectId>, budget: Budget) -> StoreResult<Pending> {
+        self.store.run(|db| {
+            let mut chains = db.prepare_cached(
+                "SELECT chain, position, name FROM unindexed CROSS JOIN chains ON key = chain
+                 WHERE ?1 IS NULL OR project = (SELECT key FROM projects WHERE id = ?1)
+                 ORDER BY chain DESC",
+            )?;
+            let mut stored = db.prepare_cached(
+                "SELECT place, entry FROM entries WHERE place BETWEEN ? AND ? ORDER BY place",
+            )?;
+            let (mut entries, mut bytes) = (Vec::new(), 0);
+            for chain in chains.query_map([project.map(|id| &id.0)], |row| row.try_into())? {
+                let (key, position, name): (i64, u32, Option<String>) = chain?;
+                let first = Place { chain: ChainKey(key), position: Position(position) };
+                let mut found = stored.query((first.packed(), places_of(first.chain).1))?;
+                while let Some(row) = found.next()? {
+                    if entries.len() >= budget.entries || bytes >= budget.bytes {
+                        return Ok(Pending { entries, has_more: true });
+                    }
+                    let json = row.get_ref(1)?.as_str().map_err(rusqlite::Error::from)?;
+                    bytes += json.len();
+                    let (place, entry) = (Place::unpack(row.get(0)?), rows::entry(json)?);
+                    entries.push(PendingEntry { place, name: name.clone(), entry });
+                }
             }
-            let json = row.get_ref(0)?.as_str().map_err(rusqlite::Error::from)?;
-            (count, bytes) = (count + 1, bytes + json.len());
-            let document = indexer.document(first.chain, name.as_deref(), &rows::entry(json)?);
-            pending.rows.push((document.posting, rows::terms(&document, project)));
-        }
-        batch.push(pending);
+            Ok(Pending { entries, has_more: false })
+        })
     }
-    Ok((batch, false))
+
+    fn save(&mut self, entries: &[IndexedEntry]) -> StoreResult<()> {
+        self.store.run(|db| {
+            let chains =
+                entries.chunk_by(|a, b| a.posting.place().chain == b.posting.place().chain);
+            let taken: Vec<_> = chains.map(|it| dequeue(db, it)).collect::<Result<_, _>>()?;
+            // Last and in order, because FTS5 starts a new segment whenever other writes come between.
+            let mut insert =
+                db.prepare_cached("INSERT INTO search (rowid, terms) VALUES (?, ?)")?;
+            for (project, entries) in taken.into_iter().flatten() {
+                let ending = format!("@{project} ");
+                for entry in entries {
+                    insert.execute((entry.posting.0, rows::terms(&entry.terms, &ending)))?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn requeue(&mut self, chain: ChainKey) -> StoreResult<()> {
+        self.store.run(|db| {
+            remove_chain(db, chain)?;
+            execute(
+                db,
+                "INSERT OR REPLACE INTO unindexed VALUES (?, ?)",
+                (chain.0, Position::FIRST.0),
+            )
+        })
+    }
+
+    fn requeue_all(&mut self) -> StoreResult<()> {
+        self.store.run(|db| {
+            execute(db, "INSERT INTO search (search) VALUES ('delete-all')", [])?;
+            execute(db, "UPDATE projects SET documents = 0", [])?;
+            execute(
+                db,
+                "INSERT OR REPLACE INTO unindexed SELECT key, ? FROM chains",
+                [Position::FIRST.0],
+            )
+        })
+    }
 }
 
-/// Leaves out each chain that another process indexed or removed since it was read, and says
-/// whether there was none.
-fn write_batch(db: &Connection, batch: &[Pending]) -> Result<bool, Fault> {
-    let mut waiting = db.prepare_cached("SELECT position FROM unindexed WHERE chain = ?")?;
-    let mut current = Vec::new();
-    for pending in batch {
-        let Place { chain, position } = pending.first;
-        if waiting.query_row([chain.0], |row| row.get(0)).optional()? != Some(position.0) {
-            continue;
-        }
-        let count = pending.rows.len() as u32;
-        let next = Place { chain, position: Position(position.0 + count) };
-        execute(db, "DELETE FROM unindexed WHERE chain = ?", [chain.0])?;
-        let sql = "INSERT INTO unindexed SELECT ?, ? FROM entries WHERE place = ?";
-        execute(db, sql, (chain.0, next.position.0, next.packed()))?;
-        let sql = "UPDATE projects SET documents = documents + ? WHERE key = ?";
-        execute(db, sql, (count, pending.project))?;
-        current.push(pending);
-    }
-    // Last and in order, because FTS5 starts a new segment whenever other writes come between.
-    let mut insert = db.prepare_cached("INSERT INTO search (rowid, terms) VALUES (?, ?)")?;
-    for (posting, terms) in current.iter().flat_map(|pending| &pending.rows) {
-        insert.execute((posting.0, terms))?;
-    }
-    Ok(current.len() == batch.len())
+/// Takes a run of one chain's entries off the queue, and counts them as documents. Gives the key of
+/// their project and those that were still pending, if any were.
+fn dequeue<'a>(
+    db: &Connection,
+    entries: &'a [IndexedEntry],
+) -> Result<Option<(i64, &'a [IndexedEntry])>, Fault> {
+    let Some(last) = entries.last().map(|it| it.posting.place()) else { return Ok(None) };
+    let sql =
+        "SELECT position, project FROM unindexed CROSS JOIN chains ON key = chain WHERE chain = ?";
+    let queued = db.prepare_cached(sql)?.query_row([last.chain.0], |row| row.try_into());
+    let Some((first, project)): Option<(u32, i64)> = queued.optional()? else { return Ok(None) };
+    let Some(start) = entries.iter().position(|it| it.posting.place().position.0 == first) else {
+        return Ok(None);
+    };
+    let (entries, next) = (&entries[start..], Place { position: last.position.next(), ..last });
+    execute(db, "DELETE FROM unindexed WHERE chain = ?", [last.chain.0])?;
+    let sql = "INSERT INTO unindexed SELECT ?, ? FROM entries WHERE place = ?";
+    execute(db, sql, (last.chain.0, next.position.0, next.packed()))?;
+    let sql = "UPDATE projects SET documents = documents + ? WHERE key = ?";
+    execute(db, sql, (entries.len() as i64, project))?;
+    Ok(Some((project, entries)))
 }
 
-/// Runs inside the transaction that removes the chain, while its entries are still there.
+/// Takes a chain out of the index. Must run while its row still names the project that it was
+/// indexed in.
 pub fn remove_chain(db: &Connection, chain: ChainKey) -> Result<(), Fault> {
     let (first, last) = Posting::bounds(chain);
     let removed =
         db.execute("DELETE FROM search WHERE rowid BETWEEN ? AND ?", (first.0, last.0))?;
-    if removed > 0 {
-        db.execute(
-            "UPDATE projects SET documents = documents - ?
-             WHERE key = (SELECT project FROM chains WHERE key = ?)",
-            (removed as i64, chain.0),
-        )?;
-        // A delete only marks the rows. Their terms go when the index is rewritten.
-        db.execute("INSERT INTO search (search) VALUES ('optimize')", [])?;
-    }
-    Ok(())
+    let sql = "UPDATE projects SET documents = documents - ?
+               WHERE key = (SELECT project FROM chains WHERE key = ?)";
+    execute(db, sql, (removed as i64, chain.0))
 }

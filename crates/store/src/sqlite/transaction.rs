@@ -42,6 +42,9 @@ impl<'a> SqliteTransaction<'a> {
         let transaction = Self { store };
         store.run(|db| {
             store.check_not_moved()?;
+            if access == Access::Write && store.read_only.is_some() {
+                return Err(Fault::ReadOnly);
+            }
             execute(db, if access == Access::Write { "BEGIN IMMEDIATE" } else { "BEGIN" }, [])?;
             schema::check_still_current(db)
         })?;

@@ -9,4 +9,5 @@ mod server;
 mod support;
 mod tokens;
 mod transactions;
+mod wipe;
 mod writers;

@@ -1,14 +1,18 @@
 //! The search index holds each committed entry's terms, once.
 
 use seqthink_core::model::ProjectId;
-use seqthink_core::search::{Indexer, Matches, search};
-use seqthink_core::store::{Access, Store};
+use seqthink_core::search::{Indexer, Matches, catch_up, index_batch, rebuild_index, search};
+use seqthink_core::store::{Access, Budget, Store};
 
 use crate::support::*;
 
 on_each_store!(
     a_look_up_gives_every_posting_of_each_term,
     indexing_goes_in_batches,
+    pending_entries_come_newest_chain_first_within_a_budget,
+    a_project_is_indexed_without_the_backlog_of_others,
+    a_look_up_stops_at_its_cap,
+    requeued_entries_are_indexed_once_again,
     nothing_undone_or_removed_is_found,
     an_entry_can_have_very_many_terms,
 );
@@ -66,6 +70,63 @@ fn indexing_goes_in_batches(site: &Site) {
     }
     write(store, |transaction| push(transaction, &mut chain, step("later")));
     assert_eq!(found(store, "later"), ["later"]);
+}
+
+fn pending_entries_come_newest_chain_first_within_a_budget(site: &Site) {
+    let store = &mut *site.open();
+    add_chain(store, "old", &["a", "b"]);
+    add_chain(store, "new", &["c", "d"]);
+    let mut pending = |entries, bytes| {
+        let pending = read(store).index().pending(None, Budget { entries, bytes }).unwrap();
+        let names = pending
+            .entries
+            .iter()
+            .map(|it| format!("{}:{}", it.name.as_ref().unwrap(), it.entry.step().unwrap().text));
+        (names.collect::<Vec<_>>().join(" "), pending.has_more)
+    };
+    assert_eq!(pending(usize::MAX, usize::MAX), ("new:c new:d old:a old:b".into(), false));
+    assert_eq!(pending(4, usize::MAX), ("new:c new:d old:a old:b".into(), false));
+    assert_eq!(pending(3, usize::MAX), ("new:c new:d old:a".into(), true));
+    assert_eq!(pending(3, 1), ("new:c".into(), true));
+}
+
+fn a_project_is_indexed_without_the_backlog_of_others(site: &Site) {
+    let store = &mut *site.open();
+    add_chain(store, "plan", &["walrus"]);
+    write(store, |transaction| {
+        let mut chain = create(transaction, "zoo", "other");
+        push(transaction, &mut chain, step("walrus"));
+    });
+    assert_eq!(search(store, Some(&ProjectId("shop".into())), "walrus", 10).unwrap().len(), 1);
+    assert_eq!(look_up(store, None, &[]).documents, 1);
+    assert_eq!(found(store, "walrus").len(), 2);
+}
+
+fn a_look_up_stops_at_its_cap(site: &Site) {
+    let store = &mut *site.open();
+    add_chain(store, "plan", &["walrus", "walrus", "walrus", "seal"]);
+    catch_up(store, None).unwrap();
+    let matches = read(store).index().look_up_at_most(None, &["walrus", "seal"], 2).unwrap();
+    assert_eq!(matches.postings.iter().map(Vec::len).collect::<Vec<_>>(), [2, 1]);
+}
+
+fn requeued_entries_are_indexed_once_again(site: &Site) {
+    let store = &mut *site.open();
+    let chain = add_chain(store, "plan", &["walrus", "walrus"]);
+    add_chain(store, "other", &["walrus"]);
+    catch_up(store, None).unwrap();
+    let whole = look_up(store, None, &["walrus"]);
+
+    write(store, |transaction| transaction.index().requeue(chain.key).unwrap());
+    assert_eq!(look_up(store, None, &["walrus"]).postings[0].len(), 1);
+    assert_eq!(index_batch(store, None, 9).unwrap().entries, 2);
+    while store.continue_wipe().unwrap() {}
+    assert_eq!(look_up(store, None, &["walrus"]), whole);
+
+    rebuild_index(store).unwrap();
+    assert_eq!(look_up(store, None, &[]).documents, 0);
+    assert_eq!(index_batch(store, None, 9).unwrap().entries, 3);
+    assert_eq!(look_up(store, None, &["walrus"]), whole);
 }
 
 fn nothing_undone_or_removed_is_found(site: &Site) {
