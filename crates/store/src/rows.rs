@@ -81,6 +81,11 @@ impl MarkRow {
     }
 }
 
+/// The condition of the partial index on labels, which a statement must spell out to use it.
+pub fn is_labelled_with_id() -> String {
+    format!("kind IN ({}, {})", MarkKind::Artifact as i64, MarkKind::Upload as i64)
+}
+
 /// The first and last packed place that a chain can have.
 pub fn places_of(chain: ChainKey) -> (i64, i64) {
     packed_range(chain, &(Position(0)..=Position(u32::MAX)))

@@ -1,6 +1,7 @@
 //! The statements that read chains, entries and marks, and how their rows are read.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use seqthink_core::model::{
     Chain, ChainKey, Head, Mark, MarkKind, Place, Position, Project, StepNumber,
@@ -11,7 +12,7 @@ use tokio_postgres::Row;
 
 use super::Fault;
 use super::sql::{Sql, bytes, limit, project_key, sql, text};
-use crate::rows::{ChainRow, MarkRow, packed_range, places_of};
+use crate::rows::{ChainRow, MarkRow, is_labelled_with_id, packed_range, places_of};
 
 /// The last is the serial of the project's latest dead end, which spares a step a round trip.
 macro_rules! chain_columns {
@@ -167,15 +168,21 @@ pub fn entries(chain: ChainKey, range: &RangeInclusive<Position>) -> Sql {
 }
 
 pub fn numbered(chain: ChainKey, number: StepNumber, count: usize) -> Sql {
-    const TEXT: &str = "SELECT place FROM (
+    // A partial index serves only a statement that spells out its condition.
+    static TEXT: LazyLock<String> = LazyLock::new(|| {
+        let (_, position_mask) = places_of(ChainKey(0));
+        format!(
+            "SELECT place FROM (
             (SELECT place FROM seqthink.entries
-             WHERE number = $1 AND number <> place & 1048575 AND place BETWEEN $2 AND $3
+             WHERE number = $1 AND number <> place & {position_mask} AND place BETWEEN $2 AND $3
              ORDER BY place DESC LIMIT $4)
             UNION ALL
             SELECT place FROM seqthink.entries WHERE place = least($2 + $1, $3) AND number = $1
-        ) found ORDER BY place DESC LIMIT $4";
+        ) found ORDER BY place DESC LIMIT $4"
+        )
+    });
     let (first, last) = places_of(chain);
-    sql!(TEXT, i64::from(number.0), first, last, limit(count))
+    sql!(&TEXT, i64::from(number.0), first, last, limit(count))
 }
 
 pub fn marks(kind: MarkKind, by: MarkBy<'_>, count: usize) -> Sql {
@@ -198,12 +205,16 @@ pub fn marks(kind: MarkKind, by: MarkBy<'_>, count: usize) -> Sql {
             sql!(text, kind, limit, bytes(&project.0), at, place)
         }
         MarkBy::LabelPrefix(prefix) => {
-            let text = marks_where!(
-                "kind IN (6, 7) AND kind + 0 = $1 AND label >= $3 AND label < $4
-                 ORDER BY label LIMIT $2"
-            );
+            static TEXT: LazyLock<String> = LazyLock::new(|| {
+                format!(
+                    marks_where!(
+                        "{} AND kind + 0 = $1 AND label >= $3 AND label < $4 ORDER BY label LIMIT $2"
+                    ),
+                    is_labelled_with_id()
+                )
+            });
             // No character starts with this byte.
-            sql!(text, kind, limit, bytes(prefix), [prefix.as_bytes(), &[0xff]].concat())
+            sql!(&TEXT, kind, limit, bytes(prefix), [prefix.as_bytes(), &[0xff]].concat())
         }
     }
 }

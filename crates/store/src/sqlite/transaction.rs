@@ -191,16 +191,23 @@ impl Transaction for SqliteTransaction<'_> {
                 self.select(sql, (code, first, last), limit, mark)
             }
             MarkBy::Project { project, before } => {
-                let sql = marks_where!(
-                    "kind != 5 AND project = (SELECT key FROM projects WHERE id = ?2)
+                // A partial index serves only a statement that spells out its condition.
+                let sql = &format!(
+                    marks_where!(
+                        "kind != {} AND project = (SELECT key FROM projects WHERE id = ?2)
                      AND (at, place) < (?3, ?4) ORDER BY at DESC, place DESC"
+                    ),
+                    MarkKind::Outcome as i64
                 );
                 let (at, place) = before.map_or((i64::MAX, 0), |(at, it)| (at.0, it.packed()));
                 self.select(sql, (code, &project.0, at, place), limit, mark)
             }
             MarkBy::LabelPrefix(prefix) => {
-                let sql = marks_where!(
-                    "kind IN (6, 7) AND label >= ?2 AND label < ?2 || char(1114111) ORDER BY label"
+                let sql = &format!(
+                    marks_where!(
+                        "{} AND label >= ?2 AND label < ?2 || char(1114111) ORDER BY label"
+                    ),
+                    rows::is_labelled_with_id()
                 );
                 self.select(sql, (code, prefix), limit, mark)
             }
