@@ -12,7 +12,6 @@ use seqthink_core::context::Scope;
 use seqthink_core::dialect::Dialect;
 use seqthink_core::limits::NAME_CHARS;
 use seqthink_core::model::Project;
-use seqthink_core::store::Store;
 use seqthink_core::text;
 use seqthink_store::Location;
 
@@ -134,11 +133,6 @@ impl Settings {
             }
             Some(other) => Ok(other),
         }
-    }
-
-    /// The store, for a command that adds nothing to an empty one.
-    pub fn open_existing_store(&self) -> Result<Box<dyn Store>> {
-        Ok(self.store()?.open_existing()?)
     }
 
     pub fn agent(&self) -> Option<String> {

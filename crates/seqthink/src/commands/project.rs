@@ -1,10 +1,11 @@
 //! `seqthink project`: which project this folder is, all projects, and merging two.
 
 use anyhow::{Result, bail};
-use seqthink_core::project::{self, Identity, Reason, Summary};
-use seqthink_core::store::Access;
+use seqthink_core::project::{Identity, Reason, Summary};
 use seqthink_core::text::{count, quoted};
 
+use seqthink_app::Backend;
+use seqthink_app::operations::{DescribeProject, MergeProject, SummarizeProjects};
 use seqthink_app::settings::{Settings, as_folder};
 use seqthink_app::terminal;
 
@@ -37,15 +38,10 @@ enum Action {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let (scope, mut store) = (settings.unresolved_scope(), settings.open_existing_store()?);
-    // Before the store learns of a change, which is the reason worth telling.
-    let reason = project::describe(&mut *store.begin(Access::Read)?, &scope)?.reason;
-    let scope = project::resolve(&mut *store, &scope, Access::Read)?;
-    let here = project::describe(&mut *store.begin(Access::Read)?, &scope)?.project;
-    let Some(action) = args.action else {
-        return show(&Identity { project: here, reason }, settings);
-    };
-    let all = project::list(&mut *store.begin(Access::Read)?)?;
+    let backend = Backend::open(settings)?;
+    let identity = backend.run(DescribeProject)?;
+    let Some(action) = args.action else { return show(&identity, settings) };
+    let (here, all) = (identity.project, backend.run(SummarizeProjects)?);
     match action {
         Action::List { json: true } => Ok(terminal::print_json(&all)?),
         Action::List { json: false } => list(&all, &here),
@@ -56,7 +52,7 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
             if !yes && !terminal::confirm(&question)? {
                 bail!("nothing was merged; answer y, or pass --yes");
             }
-            let merged = project::merge(&mut *store, &scope, &other.id)?;
+            let merged = backend.run(MergeProject(other.id.clone()))?;
             let chains = count(merged.chains, "chain");
             terminal::print(&format!("Moved {chains} from {from} into {to}."))?;
             for (old, new) in merged.renamed {
@@ -73,7 +69,7 @@ fn show(Identity { project, reason }: &Identity, settings: &Settings) -> Result<
     let why = match (reason, remote) {
         (Reason::Named, _) if scope.is_commons => "a home or root folder goes by its path".into(),
         (Reason::Named, _) => "it is named by --project, a variable or the config file".into(),
-        (Reason::UsedBefore, _) => "this folder has written to it before".into(),
+        (Reason::UsedBefore, _) => "the store knows this folder as part of it".into(),
         (Reason::Released, _) => "seqthink 0.1.0 put this folder there".into(),
         (Reason::SameRemote, remote) => format!("it has the remote {}", remote.unwrap_or_default()),
         (Reason::SameFirstCommit, _) => {
