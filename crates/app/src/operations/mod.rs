@@ -3,6 +3,7 @@
 mod chains;
 mod entries;
 mod findings;
+mod identity;
 mod import;
 mod index;
 mod operation;
@@ -12,6 +13,7 @@ mod recall;
 pub use self::chains::{Changes, Cursor, Find, Found, ListChains, Order, Remove};
 pub use self::entries::{FindStep, Links, Page, PendingUploads, ReadEntries, ReadSteps};
 pub use self::findings::{ListFindings, Outline};
+pub use self::identity::{DescribeProject, MergeProject, SummarizeProjects};
 pub use self::import::{Import, Lines};
 pub use self::index::Index;
 pub use self::operation::{Operation, Permission, Projects};

@@ -4,10 +4,10 @@ use std::io::IsTerminal;
 
 use anyhow::Result;
 
-use crate::app::Backend;
-use crate::app::operations::Index;
-use crate::settings::Settings;
 use crate::terminal;
+use seqthink_app::Backend;
+use seqthink_app::operations::Index;
+use seqthink_app::settings::Settings;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,6 +4,7 @@
 mod edges;
 mod locations;
 mod model;
+mod projects;
 mod search;
 mod server;
 mod support;
