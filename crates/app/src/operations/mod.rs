@@ -9,6 +9,7 @@ mod index;
 mod operation;
 mod projects;
 mod recall;
+mod table;
 
 pub use self::chains::{Changes, Cursor, Find, Found, ListChains, Order, Remove};
 pub use self::entries::{FindStep, Links, Page, PendingUploads, ReadEntries, ReadSteps};
@@ -19,3 +20,4 @@ pub use self::index::Index;
 pub use self::operation::{Operation, Permission, Projects};
 pub use self::projects::{CheckStore, CurrentProject, ListProjects};
 pub use self::recall::{Brief, HookBrief, Search};
+pub use self::table::{NAMES, Visitor, by_name};

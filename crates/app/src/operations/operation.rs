@@ -9,17 +9,24 @@ use seqthink_core::{Engine, Error, Request, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::table::Listed;
 use crate::system::SystemEnv;
 
 /// One whole request to a store. It and its reply are plain data, so both can cross a network.
 ///
 /// A request may come from anyone: `run` reaches only what the context's scope does, and reads
 /// files only through that scope.
-pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
+pub trait Operation: Listed + Serialize + DeserializeOwned + Send + 'static {
     type Reply: Serialize + DeserializeOwned + Send + 'static;
 
     fn permission(&self) -> Permission {
         Permission::Read
+    }
+
+    /// The project files that it is known to ask about. A remote caller sends their hashes along,
+    /// which saves a second request.
+    fn files(&self) -> &[String] {
+        &[]
     }
 
     /// No transaction outlives this.
@@ -41,6 +48,10 @@ impl Operation for Call {
 
     fn permission(&self) -> Permission {
         if self.writes() { Permission::Write } else { Permission::Read }
+    }
+
+    fn files(&self) -> &[String] {
+        if let Self::Step(step) = self { &step.files } else { &[] }
     }
 
     fn run(&self, store: &mut dyn Store, context: &Context) -> Result<Answer> {
