@@ -1,4 +1,4 @@
-//! A chain as a decision record: context, options tried, decision. All of it is extracted.
+//! A chain as a decision record: context, options considered, decision. All of it is extracted.
 
 use std::io::Write;
 
@@ -42,6 +42,7 @@ struct Record<'a> {
 #[derive(Default)]
 struct Ending {
     conclusion: Option<String>,
+    /// The last step, if no conclusion follows it.
     last_step: Option<String>,
 }
 
@@ -89,7 +90,7 @@ impl Record<'_> {
     }
 
     fn options(&mut self, progress: &dyn Fn()) -> Result<Ending> {
-        self.paragraph("## Options tried")?;
+        self.paragraph("## Options considered")?;
         let (mut ending, mut has_options) = (Ending::default(), false);
         for page in
             self.backend.pages(ReadEntries::new(self.target, Position::FIRST..=self.target.end()))
@@ -101,7 +102,9 @@ impl Record<'_> {
                 options.extend(option.map(|option| (option, self.sequel(&note))));
                 match note.entry.body {
                     Body::Step(step) => ending.last_step = Some(step.text),
-                    Body::Conclusion(conclusion) => ending.conclusion = Some(conclusion.text),
+                    Body::Conclusion(conclusion) => {
+                        ending = Ending { conclusion: Some(conclusion.text), last_step: None };
+                    }
                     Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => {}
                 }
             }
@@ -136,20 +139,32 @@ impl Record<'_> {
 
     fn decision(&mut self, ending: Ending) -> Result<()> {
         self.paragraph("## Decision")?;
-        if ending.conclusion.is_none() {
-            self.paragraph("The chain has no conclusion yet. Its last step says:")?;
+        match &ending.conclusion {
+            Some(conclusion) if ending.last_step.is_some() => {
+                self.paragraph(
+                    "The chain has gone on since this conclusion, which may not stand:",
+                )?;
+                self.paragraph(conclusion)?;
+            }
+            Some(conclusion) => self.paragraph(conclusion)?,
+            None => self.paragraph("The chain has no conclusion yet.")?,
         }
-        self.paragraph(&ending.conclusion.or(ending.last_step).unwrap_or_default())?;
         self.backend.entries(self.target).try_for_each(|note| {
             let note = note?;
             match (note.entry.step(), labels(&note, FindingKind::Decision, false)) {
-                (Some(Step { number, text, .. }), Some(decided)) => self.paragraph(&format!(
-                    "- **Decided: {decided}** (step {number}). {}",
-                    excerpt(text)
+                (Some(step), Some(decided)) => self.paragraph(&format!(
+                    "- **Decided: {decided}** (step {}{}). {}",
+                    step.number,
+                    on_branch(step),
+                    excerpt(&step.text)
                 )),
                 _ => Ok(()),
             }
-        })
+        })?;
+        // A last step may be a guess, so it is never given as the decision.
+        let Some(step) = ending.last_step else { return Ok(()) };
+        self.paragraph("## Last step")?;
+        self.paragraph(&step)
     }
 
     fn reasoning(&mut self) -> Result<()> {
@@ -165,7 +180,8 @@ impl Record<'_> {
     fn each_standing_step(&mut self, tell: impl Fn(&Step) -> Option<String>) -> Result<()> {
         self.backend.entries(self.target).try_for_each(|note| {
             let note = note?;
-            let told = note.entry.step().filter(|_| note.revised_by.is_none()).and_then(&tell);
+            let stands = note.revised_by.is_none() && note.withdrawn.is_empty();
+            let told = note.entry.step().filter(|_| stands).and_then(&tell);
             told.map_or(Ok(()), |told| self.paragraph(&told))
         })
     }
@@ -184,7 +200,7 @@ fn option(step: &Step, note: &Note) -> Option<String> {
     let what = match (named.collect::<Vec<_>>().join(". "), &step.branch) {
         (named, _) if !named.is_empty() => named,
         _ if note.revised_by.is_some() => "Superseded".into(),
-        (_, Some(branch)) if step.branch_from.is_some() => format!("Tried: {}", label(branch)),
+        (_, Some(branch)) if step.branch_from.is_some() => format!("Option: {}", label(branch)),
         _ => return None,
     };
     Some(format!("- **{what}** (step {}{}). {}", step.number, on_branch(step), excerpt(&step.text)))

@@ -25,21 +25,21 @@ fn a_decision_record_has_context_options_and_the_decision() {
 
     The export takes 40 s. Find out why.
 
-    ## Options tried
+    ## Options considered
 
     - **Superseded: Buy a faster disk (f_cd1f9d22ab)** (step 2). The disk is the limit.
       - Revised by step 5: The disk is idle.
 
     - **Ruled out: Caching (f_cc2b1967b5)** (step 3 on branch cache). A cache goes stale.
 
-    - **Tried: index** (step 4 on branch index). An index may help.
+    - **Option: index** (step 4 on branch index). An index may help.
       - Ended at step 7: It is a full scan.
 
     ## Decision
 
     Add an index on `customer_id`.
 
-    - **Decided: Add an index (f_a652e38040)** (step 7). It is a full scan.
+    - **Decided: Add an index (f_a652e38040)** (step 7 on branch index). It is a full scan.
 
     ## How it was reached
 
@@ -71,13 +71,15 @@ fn a_plain_chain_makes_a_proposed_record() {
 
     Point 1.
 
-    ## Options tried
+    ## Options considered
 
     No branch, dead end or revision was recorded.
 
     ## Decision
 
-    The chain has no conclusion yet. Its last step says:
+    The chain has no conclusion yet.
+
+    ## Last step
 
     Point 2.
 
@@ -87,6 +89,14 @@ fn a_plain_chain_makes_a_proposed_record() {
 
     - Step 2: Point 2.
     ");
+}
+
+#[test]
+fn a_reopened_record_says_that_its_conclusion_may_not_stand() {
+    let chain = Chain::new(1, "again").plain_steps(1).conclusion("Wait", "Wait a day.");
+    let record = export(&chain.step(json!({ "text": "Perhaps the disk." })), "adr");
+    let ending = "may not stand:\n\nWait a day.\n\n## Last step\n\nPerhaps the disk.";
+    assert!(record.contains(ending), "{record}");
 }
 
 #[test]
