@@ -12,7 +12,7 @@ use super::queries::read_place;
 use super::session::Session;
 use super::sql::{bytes, limit, project_key, sql, text};
 use super::transaction::PostgresTransaction;
-use crate::rows::{self, places_of};
+use crate::rows::{self, places_of, places_per_chain};
 
 /// The index has one writer at a time. Writers of chains never take this lock.
 const LOCK_INDEX: &str = "SELECT pg_advisory_xact_lock(1936815208, 2)::text";
@@ -145,11 +145,6 @@ impl SearchIndex for PostgresTransaction<'_> {
 
 const QUEUE_RANGE: &str = "INSERT INTO seqthink.unindexed
     SELECT place FROM seqthink.entries WHERE place BETWEEN $1 AND $2 ON CONFLICT DO NOTHING";
-
-/// A packed place divided by this is its chain's key.
-fn places_per_chain() -> i64 {
-    places_of(ChainKey(1)).0
-}
 
 /// Takes a chain out of the index. Must run while its row still names the project that it was
 /// indexed in.
