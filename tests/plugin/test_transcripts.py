@@ -47,6 +47,7 @@ TRANSCRIPTS = {
             step("A missing step.", 5, revisesThought=9),
             step("The key is ghp_" + "a1B2" * 9, 6),
             step("It lost writes on failover.", 7, ruledOut="Redis for the session cache"),
+            (RESUME, {}),
             step("Let's use Redis for the session cache.", 1),
         ],
         ["guessed_chain", "unknown_step", "repeat", "redacted", "dead_end"],

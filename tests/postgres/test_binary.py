@@ -75,7 +75,7 @@ class Binary(unittest.TestCase):
         self.assertEqual(later.run("export", "--format", "jsonl"), exported)
         self.assertEqual(team.run("show", artifact), laptop.run("show", artifact))
         notices = Agent(team).step("Let us keep carts in Redis.")["notices"]
-        self.assertEqual([notice["kind"] for notice in notices], ["dead_end"])
+        self.assertEqual(notices[0]["kind"], "dead_end")
 
     def test_a_failed_import_leaves_nothing(self):
         laptop, team = User(self), User(self, new_database())

@@ -74,10 +74,13 @@ impl Connection {
         answers
     }
 
-    /// Indexes some entries for search, and says whether to go on. A failure loses nothing: the
-    /// next search indexes what is left, and reports it.
+    /// Indexes some entries, does some waiting recall, and says whether to go on. A failure loses
+    /// nothing: the next search indexes what is left, and reports it.
     pub fn index(&mut self, limit: usize) -> bool {
-        self.open.0.as_mut().is_some_and(|open| open.store.index_pending(limit) == Ok(true))
+        self.open.0.as_mut().is_some_and(|OpenStore { store, engine, .. }| {
+            let has_unindexed = store.index_pending(limit) == Ok(true);
+            engine.use_pause(&mut **store) || has_unindexed
+        })
     }
 
     fn with_store<T>(

@@ -107,6 +107,7 @@ pub enum NoticeKind {
     UnknownStep,
     GuessedChain,
     DeadEnd,
+    Related,
     Repeat,
     Redacted,
     NotExecuted,

@@ -1,11 +1,13 @@
 //! Runs calls against a store, and remembers what must last between a caller's calls.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::answer::{Answer, Resumed};
 use crate::call::{Call, ResumeCall, View};
-use crate::context::{Context, Env};
-use crate::rules::{self, Caller, DeadEndWatch, Writer};
+use crate::context::{Context, Env, Scope};
+use crate::recall::Recall;
+use crate::rules::{self, Caller, Writer};
 use crate::store::{Access, ChainBy, Store, StoreError, StoreResult};
 use crate::{Error, Result, brief, project, read, search};
 
@@ -26,21 +28,27 @@ impl Request {
     /// With no identity, the calls of one author on one chain stand in for a caller. That lets the
     /// loop brake work and keeps a dead end from being reported twice.
     pub fn caller_key(&self) -> Option<String> {
-        let Context { scope, author, caller } = &self.context;
-        let project = &scope.project.id;
-        match caller {
-            Some(caller) => Some(format!("{project}\0{caller}")),
-            None => self.call.chain().map(|chain| format!("{project}\0{author}\0{chain}")),
+        let context = &self.context;
+        match &context.caller {
+            Some(caller) => Some(format!("{}\0{caller}", context.scope.project.id)),
+            None => self.call.chain().map(|chain| stand_in(context, chain)),
         }
     }
 }
+
+fn stand_in(context: &Context, chain: &str) -> String {
+    format!("{}\0{}\0{chain}", context.scope.project.id, context.author)
+}
+
+/// The scope in which each request ran, since its project may have been merged, and its answer.
+type Committed = (Vec<Arc<Scope>>, Vec<Result<Answer>>);
 
 /// Belongs to one store. Holds nothing whose loss would lose a step.
 #[derive(Default)]
 pub struct Engine {
     callers: HashMap<String, (u64, Caller)>,
     clock: u64,
-    dead_ends: DeadEndWatch,
+    recall: Recall,
 }
 
 impl Engine {
@@ -55,7 +63,11 @@ impl Engine {
         for group in requests.chunk_by(|a, b| a.call.writes() && b.call.writes()) {
             match group {
                 [request @ Request { call: Call::Resume(call), .. }] => {
-                    answers.push(self.resume(store, request, call).map(Answer::Resumed));
+                    let resumed = self.resume(store, request, call);
+                    if let (Ok(resumed), Some(caller)) = (&resumed, request.caller_key()) {
+                        self.recall.resumed(&caller, resumed.target.as_ref().map(|it| it.chain()));
+                    }
+                    answers.push(resumed.map(Answer::Resumed));
                 }
                 [Request { call: Call::Search(call), context }] => {
                     let scope = (store.begin(Access::Read)).and_then(|mut it| {
@@ -84,7 +96,31 @@ impl Engine {
 
     /// Frees what was remembered of removed chains' dead ends. The rest are read again when needed.
     pub fn forget_dead_ends(&mut self) {
-        self.dead_ends = DeadEndWatch::default();
+        self.recall.forget_dead_ends();
+    }
+
+    /// Does some of the recall that later steps left for an idle moment, and says whether more is
+    /// left. A failure costs a notice at most.
+    pub fn use_pause(&mut self, store: &mut dyn Store) -> bool {
+        self.recall.use_pause(store) == Ok(true)
+    }
+
+    /// Runs after the commit, so it holds no write lock, and its failure fails no saved step.
+    fn add_recall(
+        &mut self,
+        store: &mut dyn Store,
+        requests: &[Request],
+        scopes: &[Arc<Scope>],
+        answers: &mut [Result<Answer>],
+    ) {
+        for ((request, scope), answer) in requests.iter().zip(scopes).zip(answers) {
+            if let Ok(Answer::Step(answer)) = answer {
+                let context = &request.context;
+                let caller = request.caller_key();
+                let caller = caller.unwrap_or_else(|| stand_in(context, &answer.chain.handle()));
+                let _ = self.recall.notify(store, scope, &caller, answer);
+            }
+        }
     }
 
     fn write(
@@ -95,11 +131,12 @@ impl Engine {
         attempts: usize,
     ) -> Vec<Result<Answer>> {
         let error = match self.commit(store, env, requests) {
-            Ok(answers) => return answers,
+            Ok((scopes, mut answers)) => {
+                self.add_recall(store, requests, &scopes, &mut answers);
+                return answers;
+            }
             Err(error) => error,
         };
-        // It may have read dead ends that were then undone.
-        self.forget_dead_ends();
         if matches!(error, StoreError::Conflict(_)) && attempts > 1 {
             return requests
                 .chunks(1)
@@ -115,7 +152,7 @@ impl Engine {
         store: &mut dyn Store,
         env: &mut dyn Env,
         requests: &[Request],
-    ) -> StoreResult<Vec<Result<Answer>>> {
+    ) -> StoreResult<Committed> {
         // Hashing may be slow, so it is done before the write lock is taken.
         let files: Vec<_> = requests.iter().map(rules::fingerprints).collect();
         let mut transaction = store.begin(Access::Write)?;
@@ -129,9 +166,9 @@ impl Engine {
         }
         let mut changed = HashMap::new();
         let mut answers = Vec::with_capacity(requests.len());
-        for ((request, files), scope) in requests.iter().zip(files).zip(scopes) {
+        for ((request, files), scope) in requests.iter().zip(files).zip(&scopes) {
             let moved = (scope.project != request.context.scope.project)
-                .then(|| Context { scope, ..request.context.clone() });
+                .then(|| Context { scope: scope.clone(), ..request.context.clone() });
             let mut stranger = Caller::default();
             let caller = match request.caller_key() {
                 Some(key) => changed.entry(key).or_insert_with_key(|key| self.caller(key)),
@@ -142,19 +179,21 @@ impl Engine {
                 env: &mut *env,
                 context: moved.as_ref().unwrap_or(&request.context),
                 caller,
-                dead_ends: &mut self.dead_ends,
             };
             match writer.apply(&request.call, files) {
                 Err(Error::Store(error)) => return Err(error),
                 answer => answers.push(answer),
             }
         }
+        for scope in &scopes {
+            self.recall.poll(&mut *transaction, &scope.project.id)?;
+        }
         let outcome = transaction.commit();
         for (key, after) in changed {
             let caller = if outcome.is_ok() { after } else { self.caller(&key).or_perhaps(after) };
             self.remember(key, caller);
         }
-        outcome.map(|()| answers)
+        outcome.map(|()| (scopes, answers))
     }
 
     fn likely_chain<'a>(&self, request: &'a Request) -> Option<ChainBy<'a>> {

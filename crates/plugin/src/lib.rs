@@ -78,6 +78,7 @@ impl Plugin {
         if dropped > 0 {
             self.engine.forget_dead_ends();
         }
+        while self.engine.use_pause(&mut self.store) {}
         Ok(without_times(dialect::reply(&answer, dialect)))
     }
 }

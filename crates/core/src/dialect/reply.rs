@@ -165,10 +165,18 @@ fn resumed(Resumed { target, content, next_cursor, is_adopted, remote_id }: &Res
 }
 
 fn hit(hit: &Hit) -> Value {
-    json!({
+    let mut shown = json!({
         "chain_id": hit.chain.handle(),
         "step": hit.step.map_or(0, |number| number.0),
         "title": hit.chain.head.title,
         "snippet": hit.snippet,
-    })
+        "kind": hit.kind,
+        "status": hit.status,
+        "date": hit.at.date(),
+    });
+    if let Some(finding) = &hit.finding {
+        shown["finding_id"] = json!(finding.id);
+        shown["label"] = json!(finding.label);
+    }
+    shown
 }

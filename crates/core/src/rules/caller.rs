@@ -1,6 +1,5 @@
 //! What is remembered of one caller, so that their calls need no `chainId`.
 
-use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::brake::Brake;
@@ -24,8 +23,6 @@ pub struct Caller {
     /// What they would be if their last commit, which was not confirmed, did go through.
     unconfirmed: Option<Box<Self>>,
     pub(super) brake: Brake,
-    /// The dead ends that they were told of, by the chain that they were in.
-    pub(super) warned: BTreeSet<(ChainKey, Place)>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -159,8 +156,7 @@ impl Caller {
         }
         if self.cursors.len() >= MAX_CURSORS {
             let oldest = self.cursors.iter().position(|known| known.is_left).unwrap_or(0);
-            let forgotten = self.cursors.remove(oldest).chain;
-            self.warned.retain(|&(chain, _)| chain != forgotten);
+            self.cursors.remove(oldest);
         }
         self.cursors.push(cursor);
     }

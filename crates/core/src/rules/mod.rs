@@ -3,7 +3,6 @@
 mod caller;
 mod choice;
 mod conclude;
-mod dead_ends;
 mod evidence;
 mod files;
 mod pointer;
@@ -12,7 +11,6 @@ mod retry;
 mod step;
 
 pub use caller::Caller;
-pub use dead_ends::DeadEndWatch;
 pub use files::{Files, fingerprints};
 pub use retract::{opposites, retraction_of};
 
@@ -29,7 +27,6 @@ pub struct Writer<'a> {
     pub env: &'a mut dyn Env,
     pub context: &'a Context,
     pub caller: &'a mut Caller,
-    pub dead_ends: &'a mut DeadEndWatch,
 }
 
 impl Writer<'_> {

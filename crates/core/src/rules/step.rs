@@ -41,7 +41,6 @@ impl Writer<'_> {
                     Step { digest, ..self.compose(chain, call, files.inside, &mut notices)? };
                 let position = self.append(chain, Body::Step(step.clone()))?.position;
                 self.withdraw_for(chain, position, &step, &call.withdraws, &mut notices)?;
-                self.warn_of_dead_ends(chain, position, &step, &mut notices)?;
                 (choice, position, step)
             }
         };

@@ -7,9 +7,9 @@ use foldhash::{HashMap, HashMapExt};
 use serde_json::Value;
 
 use super::Posting;
-use super::terms::{Kind, each_term};
+use super::terms::{Kind, Term, each_term};
 use crate::model::{Body, ChainKey, Entry, FindingKind, Place, Position};
-use crate::words;
+use crate::words::Languages;
 
 /// Ends a term that its entry repeats, or has in a title, decision or dead end.
 pub const STRESS: char = '_';
@@ -17,6 +17,8 @@ pub const STRESS: char = '_';
 pub const DECISION: &str = "_decision";
 pub const DEAD_END: &str = "_deadend";
 pub const CONCLUSION: &str = "_conclusion";
+/// How much of a telling word one character of an unspaced script is.
+const CHARACTER_LENGTH: f32 = 0.3;
 const REMEMBERED_STEMS: usize = 14_000;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,8 +32,7 @@ pub struct Document {
 /// Makes the documents of one batch. Stemming is most of the work, so each word is stemmed once.
 #[derive(Default)]
 pub struct Indexer {
-    /// `None` for a stop word.
-    stems: HashMap<Box<str>, Option<Rc<str>>>,
+    stems: HashMap<Box<str>, Rc<str>>,
 }
 
 impl Indexer {
@@ -41,11 +42,17 @@ impl Indexer {
         let mut fields = fields(entry);
         fields.extend(name.filter(|_| is_naming).map(Field::heading));
 
-        let (mut stressed, mut length) = (HashMap::with_capacity(100), 0);
+        let languages = fields.first().map(|it| Languages::of(&it.text)).unwrap_or_default();
+        let (mut stressed, mut length) = (HashMap::with_capacity(100), 0.0);
         for field in &fields {
-            each_term(&field.text, |term, kind, _| {
-                if let Some(stem) = self.stem(term) {
-                    length += usize::from(matches!(kind, Kind::Word | Kind::Character));
+            each_term(&field.text, |term| {
+                length += match term.kind {
+                    Kind::Word if !languages.has_function_word(term.folded) => 1.0,
+                    Kind::Character => CHARACTER_LENGTH,
+                    Kind::Word | Kind::Whole | Kind::Pair => 0.0,
+                };
+                let foreign = term.foreign_stems(languages).into_iter().map(Rc::from);
+                for stem in foreign.chain([self.stem(term)]) {
                     stressed.entry(stem).and_modify(|it| *it = true).or_insert(field.is_heading);
                 }
             });
@@ -61,18 +68,18 @@ impl Indexer {
             entry.conclusion().map(|_| CONCLUSION),
         ];
         Document {
-            posting: Posting::new(Place { chain, position: entry.position }, length),
+            posting: Posting::new(Place { chain, position: entry.position }, length as usize),
             terms: terms.chain(roles.into_iter().flatten().map(str::to_owned)).collect(),
         }
     }
 
-    fn stem(&mut self, term: &str) -> Option<Rc<str>> {
-        if let Some(known) = self.stems.get(term) {
+    fn stem(&mut self, term: Term<'_>) -> Rc<str> {
+        if let Some(known) = self.stems.get(term.folded) {
             return known.clone();
         }
-        let stem = (!words::is_stop_word(term)).then(|| words::stem(term).into());
+        let stem = Rc::<str>::from(term.stem());
         if self.stems.len() < REMEMBERED_STEMS {
-            self.stems.insert(term.into(), stem.clone());
+            self.stems.insert(term.folded.into(), stem.clone());
         }
         stem
     }

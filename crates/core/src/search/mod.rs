@@ -1,38 +1,32 @@
 //! Search over steps, conclusions and titles. Stores return candidates, and this ranks them.
 
 mod document;
+mod hit;
 mod index;
-mod query;
-mod rank;
-mod snippet;
+pub(crate) mod query;
+pub(crate) mod rank;
+pub(crate) mod snippet;
 mod synonyms;
-mod terms;
+pub(crate) mod terms;
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry as Slot;
 
 pub use crate::store::{Matches, Posting, SearchIndex};
 pub use document::{Document, Indexer};
+pub use hit::{Hit, HitKind, HitStatus};
 pub use index::{
     BATCH_ENTRIES, IndexProgress, catch_up, index_batch, match_pending, rebuild_index,
 };
 
 use self::query::Query;
+use self::rank::Focus;
 use crate::limits;
-use crate::model::{Body, Chain, ChainKey, Entry, Place, Position, ProjectId, StepNumber};
-use crate::store::{Access, ChainBy, Store, StoreResult, Transaction};
+use crate::model::{Chain, ChainKey, Entry, Place, ProjectId};
+use crate::store::{Access, Store, StoreResult, Transaction};
 
-/// How far before a conclusion its step is looked for.
-const LOOK_BACK: u32 = 8;
-
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
-pub struct Hit {
-    pub chain: Chain,
-    pub position: Position,
-    /// The step's number; for a conclusion or a tool's outcome, that of the step that it follows.
-    pub step: Option<StepNumber>,
-    pub is_conclusion: bool,
-    pub snippet: String,
-}
+/// What is left of the score of a hit that no longer stands.
+const NO_LONGER_STANDS: f32 = 0.6;
 
 /// The best hits first. Indexes what is still waiting, so every acknowledged step can be found.
 pub fn search(
@@ -47,53 +41,89 @@ pub fn search(
     }
     catch_up(store, project)?;
     let transaction = &mut *store.begin(Access::Read)?;
-    // Spare places make up for those that hold nothing to show.
-    let ranked = rank::rank(transaction.index(), project, &query, limit * 5)?;
+    let terms = rank::index_terms(&query);
+    let terms: Vec<_> = terms.iter().map(String::as_str).collect();
+    let matches = transaction.index().look_up(project, &terms)?;
+    let evidence = rank::weigh(&query, &matches, usize::MAX);
+    // Spare places make up for those that hold nothing to show, or no longer stand.
+    let ranked = rank::rank(&evidence, &Focus::ENTRY, query.is_question, limit * 5 + 10);
 
-    let mut chains = HashMap::<ChainKey, Option<Chain>>::new();
-    let mut hits = Vec::new();
-    let mut unread = ranked.as_slice();
-    while hits.len() < limit && !unread.is_empty() {
-        let places;
-        (places, unread) = unread.split_at(unread.len().min(limit + limit / 2 - hits.len()));
-        let entries: HashMap<_, _> = transaction.entries_at(places)?.into_iter().collect();
-        let found = places.iter().filter_map(|place| Some((*place, entries.get(place)?)));
-        let shown =
-            found.filter(|(_, entry)| !matches!(entry.body, Body::Upload(_) | Body::Retraction(_)));
-        for (place, entry) in shown.take(limit - hits.len()) {
-            let chain = match chains.get(&place.chain) {
-                Some(known) => known.clone(),
-                None => transaction.chain(ChainBy::Key(place.chain))?,
-            };
-            chains.insert(place.chain, chain.clone());
-            let Some(chain) = chain else { continue };
-            let step = step_number(transaction, place, entry)?;
-            let snippet = snippet::snippet(entry, &query);
-            let is_conclusion = entry.conclusion().is_some();
-            hits.push(Hit { chain, position: place.position, step, is_conclusion, snippet });
-        }
-    }
-    Ok(hits)
+    let mut reader = Reader { transaction, project, query: &query, chains: HashMap::new() };
+    let mut found = reader.read_best(&ranked, limit)?;
+    found.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    reader.with_replacements(found.into_iter().map(|(_, it)| it), limit)
 }
 
-fn step_number(
-    transaction: &mut dyn Transaction,
-    place: Place,
-    entry: &Entry,
-) -> StoreResult<Option<StepNumber>> {
-    match &entry.body {
-        Body::Step(step) => return Ok(Some(step.number)),
-        Body::Outcome(outcome) => return Ok(Some(outcome.number)),
-        Body::Conclusion(conclusion) if conclusion.step_count == 0 => return Ok(None),
-        Body::Conclusion(_) | Body::Upload(_) | Body::Retraction(_) => {}
-    }
-    for position in (1..place.position.0).rev().take(LOOK_BACK as usize).map(Position) {
-        if let Some(Body::Step(step)) =
-            transaction.entry(Place { position, ..place })?.map(|it| it.body)
-        {
-            return Ok(Some(step.number));
+/// A hit, and the step that replaced it.
+type Found = (Hit, Option<Place>);
+
+struct Reader<'a> {
+    transaction: &'a mut dyn Transaction,
+    project: Option<&'a ProjectId>,
+    query: &'a Query,
+    chains: HashMap<ChainKey, Option<Chain>>,
+}
+
+impl Reader<'_> {
+    /// Reads on until `limit` hits stand, and gives each hit's final score.
+    fn read_best(
+        &mut self,
+        ranked: &[(Place, f32)],
+        limit: usize,
+    ) -> StoreResult<Vec<(f32, Found)>> {
+        let (mut scored, mut standing) = (Vec::new(), 0);
+        for batch in ranked.chunks(limit + limit / 2) {
+            let places: Vec<_> = batch.iter().map(|&(place, _)| place).collect();
+            let entries: HashMap<_, _> =
+                self.transaction.entries_at(&places)?.into_iter().collect();
+            for &(place, score) in batch {
+                let Some(found) = self.read(place, entries.get(&place))? else { continue };
+                let stands = found.0.status == HitStatus::Standing;
+                scored.push((if stands { score } else { score * NO_LONGER_STANDS }, found));
+                standing += usize::from(stands);
+                if standing == limit {
+                    return Ok(scored);
+                }
+            }
         }
+        Ok(scored)
     }
-    // Numbers nearly always count the steps.
-    Ok(entry.conclusion().map(|conclusion| StepNumber(conclusion.step_count)))
+
+    /// Puts what replaced a hit above it, even where that shares no word with the query.
+    fn with_replacements(
+        &mut self,
+        found: impl Iterator<Item = Found>,
+        limit: usize,
+    ) -> StoreResult<Vec<Hit>> {
+        let mut hits = Vec::<Hit>::new();
+        for first in found {
+            let (at, mut next) = (hits.len(), Some(first));
+            if at >= limit {
+                break;
+            }
+            while let Some((hit, replacement)) = next.take()
+                && hits.len() - at < limits::SEARCH_RESULTS
+                && hits.iter().all(|known| known.place() != hit.place())
+            {
+                hits.insert(at, hit);
+                if let Some(place) = replacement {
+                    let entry = self.transaction.entry(place)?;
+                    next = self.read(place, entry.as_ref())?;
+                }
+            }
+        }
+        hits.truncate(limit);
+        Ok(hits)
+    }
+
+    fn read(&mut self, place: Place, entry: Option<&Entry>) -> StoreResult<Option<Found>> {
+        let chain = match self.chains.entry(place.chain) {
+            Slot::Occupied(known) => known.into_mut(),
+            Slot::Vacant(slot) => slot.insert(self.transaction.peek(place.chain)?),
+        };
+        // An import can put a finding and the step that withdrew it in different projects.
+        let chain = chain.as_ref().filter(|it| self.project.is_none_or(|id| *id == it.project));
+        let Some((chain, entry)) = chain.zip(entry) else { return Ok(None) };
+        Hit::read(self.transaction, chain.clone(), entry, self.query)
+    }
 }

@@ -1,174 +1,230 @@
-//! Ranks entries by BM25, with each borrowing from the entries around it.
+//! The one ranking: BM25 over an entry together with the entries around it.
 //!
-//! Reasoning names its subject once and then goes on without it, so the step that holds an answer
-//! often lacks words that the question has and that its neighbours or its chain's goal supply.
+//! Reasoning names its subject once and then goes on without it, so an entry counts the words of
+//! its neighbours and of its chain's goal too. A [`Focus`] says for how much.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::document::STRESS;
 use super::query::{Concept, Query};
-use super::{Posting, SearchIndex};
-use crate::model::{ChainKey, Place, Position, ProjectId};
-use crate::store::StoreResult;
+use super::terms::Kind;
+use crate::model::{ChainKey, Place, Position};
+use crate::store::{Matches, Posting};
 
-/// BM25's constants, and the frequency that a stressed term is taken to have.
-const K1: f32 = 1.2;
-const B: f32 = 0.4;
+/// How far apart two entries may be, and still count each other's words.
+const REACH: usize = 6;
+/// The frequency that a stressed term is taken to have.
 const STRESSED_FREQUENCY: f32 = 2.0;
-/// The share of a match that is lent to an entry so many places after it, or before it.
-const FORWARD: [f32; 4] = [1.0, 0.68, 0.6, 0.55];
-const BACKWARD: [f32; 4] = [1.0, 0.58, 0.52, 0.5];
-/// The share that is lent further off. It halves at the given distance, except from the goal.
-const DISTANT: f32 = 0.5;
-const HALVING_DISTANCE: f32 = 30.0;
-/// What an entry with its own match still gains from one nearby.
-const ECHO: f32 = 0.15;
-/// The factor for an entry that has the whole query itself, which no borrowing should outdo.
-const COMPLETE: f32 = 1.6;
-/// How far from a match an entry with none may be, and still answer a question.
-const REACH: u32 = 6;
+/// The size class of a short step. A word counts for less in a longer entry, down to a limit.
+const USUAL_SIZE: usize = 2;
+const DAMPING_BY_EXTRA_SIZE: [f32; 4] = [1.0, 0.6, 0.35, 0.2];
+/// Rarity is measured in chains. The index counts entries, so their ratio is assumed; and every
+/// project is taken to have some chains more, because a few show nothing about what is rare.
+const ENTRIES_PER_CHAIN: f32 = 6.0;
+const ASSUMED_CHAINS: f32 = 30.0;
 
-/// An entry that has a concept, and what that is worth.
+/// What an occurrence of a word counts for, by where it is.
+pub struct Focus {
+    /// In the entry itself.
+    own: f32,
+    /// By distance from 1, in an earlier entry and in a later one.
+    earlier: [f32; REACH],
+    later: [f32; REACH],
+    /// In the chain's first entry, at any distance.
+    goal: f32,
+    /// The factor for an entry that has the whole query itself.
+    complete: f32,
+    keeps_one_per_chain: bool,
+}
+
+impl Focus {
+    /// Which entry answers a question.
+    pub const ENTRY: Self = Self {
+        own: 1.0,
+        earlier: [0.35, 0.25, 0.17, 0.12, 0.08, 0.06],
+        later: [0.25, 0.17, 0.12, 0.08, 0.06, 0.04],
+        goal: 0.2,
+        complete: 1.6,
+        keeps_one_per_chain: false,
+    };
+    /// Which stretch of work is about a subject. A long chain gains nothing by its length.
+    pub const CHAIN: Self = Self {
+        own: 1.5,
+        earlier: [1.0, 1.0, 1.0, 0.0, 0.0, 0.0],
+        later: [1.0, 1.0, 1.0, 0.0, 0.0, 0.0],
+        goal: 2.0,
+        complete: 1.0,
+        keeps_one_per_chain: true,
+    };
+
+    fn share(&self, from: u32, to: u32) -> f32 {
+        let by_distance = if from < to { &self.earlier } else { &self.later };
+        let near = match from.abs_diff(to) as usize {
+            0 => return self.own,
+            distance => by_distance.get(distance - 1).copied().unwrap_or(0.0),
+        };
+        if from == Position::FIRST.0 { near.max(self.goal) } else { near }
+    }
+}
+
+/// What the index has of one concept.
+pub struct Evidence {
+    pub weight: f32,
+    /// In order of place.
+    occurrences: Vec<Occurrence>,
+}
+
+impl Evidence {
+    pub fn is_empty(&self) -> bool {
+        self.occurrences.is_empty()
+    }
+
+    pub fn within(&self, chain: ChainKey) -> Self {
+        let own = self.occurrences.iter().filter(|it| it.place.chain == chain);
+        Self { weight: self.weight, occurrences: own.copied().collect() }
+    }
+}
+
 #[derive(Clone, Copy)]
-struct Match {
-    posting: Posting,
-    score: f32,
+struct Occurrence {
+    place: Place,
+    frequency: f32,
 }
 
-impl Match {
-    fn position(&self) -> u32 {
-        self.posting.place().position.0
-    }
+/// The terms to look up: each concept's in turn, and each of those plain and then stressed.
+pub fn index_terms(query: &Query) -> Vec<String> {
+    let terms = query.concepts.iter().flat_map(|concept| &concept.terms);
+    terms.flat_map(|(term, _)| [term.clone(), format!("{term}{STRESS}")]).collect()
 }
 
-/// The best places, best first and latest first among equals. Some may lie past a chain's end.
-pub fn rank(
-    index: &mut dyn SearchIndex,
-    project: Option<&ProjectId>,
-    query: &Query,
-    limit: usize,
-) -> StoreResult<Vec<Place>> {
-    let concepts = find_matches(index, project, &query.concepts)?;
-    let mut unread: Vec<&[Match]> = concepts.iter().map(Vec::as_slice).collect();
-    let mut best = Best { limit, heap: BinaryHeap::new() };
-    let reach = if query.is_question { REACH } else { 0 };
-    let mut in_chain = Vec::new();
-    while let Some(last) = unread.iter().filter_map(|it| Some(it.last()?.posting)).max() {
-        let chain = last.place().chain;
-        let (first, _) = Posting::bounds(chain);
-        let mut ceiling = 0.0;
-        in_chain.clear();
-        for matches in &mut unread {
-            let start = matches.iter().rposition(|it| it.posting < first).map_or(0, |at| at + 1);
-            let own;
-            (*matches, own) = matches.split_at(start);
-            ceiling += own.iter().map(|it| it.score).fold(0.0, f32::max) * (1.0 + ECHO);
-            in_chain.extend((!own.is_empty()).then_some(own));
-        }
-        let bonus = if in_chain.len() == concepts.len() { COMPLETE } else { 1.0 };
-        if best.admits(ceiling * bonus) {
-            rank_chain(chain, &in_chain, reach, bonus, &mut best);
-        }
-    }
-    Ok(best.heap.into_sorted_vec().into_iter().map(|Reverse((_, place))| place).collect())
-}
-
-/// Each concept's matches, in order of place.
-fn find_matches(
-    index: &mut dyn SearchIndex,
-    project: Option<&ProjectId>,
-    concepts: &[Concept],
-) -> StoreResult<Vec<Vec<Match>>> {
-    let mut terms: Vec<_> = concepts.iter().flat_map(|it| &it.terms).map(|it| &it.0).collect();
-    terms.sort_unstable();
-    terms.dedup();
-    let forms: Vec<_> =
-        terms.iter().flat_map(|&it| [it.clone(), format!("{it}{STRESS}")]).collect();
-    let found = index.look_up(project, &forms.iter().map(String::as_str).collect::<Vec<_>>())?;
-    let lists_of = |term: &String| {
-        let at = terms.binary_search(&term).unwrap_or_default() * 2;
-        found.postings.get(at..at + 2).unwrap_or_default()
+/// Weighs the postings of [`index_terms`]. A concept whose list is longer than `most` is left out.
+pub fn weigh(query: &Query, matches: &Matches, most: usize) -> Vec<Evidence> {
+    let mut postings = &matches.postings[..];
+    let chains = matches.documents as f32 / ENTRIES_PER_CHAIN + ASSUMED_CHAINS;
+    let rarity = |occurrences: &[Occurrence]| {
+        let having = occurrences.chunk_by(|a, b| a.place.chain == b.place.chain).count().max(1);
+        (chains / having as f32).ln_1p() / chains.ln_1p()
     };
-    let count = |term: &String| lists_of(term).iter().map(Vec::len).sum::<usize>();
-    let saturation = saturation(&found.postings);
-
-    let matches_of = |concept: &Concept| {
-        let mut matches = Vec::new();
-        for (term, share) in &concept.terms {
-            // A stand-in is never taken to be rarer than the word that was asked for.
-            let having = count(term).max(count(&concept.terms[0].0)) as f32;
-            let rarity = ((found.documents as f32 - having).max(0.0) + 0.5) / (having + 0.5);
-            let weight = concept.weight * share * rarity.ln_1p();
-            for (postings, by_size) in lists_of(term).iter().zip(&saturation) {
-                let scored =
-                    |&posting: &Posting| Match { posting, score: weight * by_size[posting.size()] };
-                matches.extend(postings.iter().map(scored));
-            }
+    let mut evidence = Vec::new();
+    for concept in &query.concepts {
+        let Some(lists) = postings.split_off(..concept.terms.len() * 2) else { break };
+        if lists.iter().any(|list| list.len() > most) {
+            continue;
         }
-        // A stable sort merges the runs that are in order already.
-        matches.sort_by_key(|it| it.posting);
-        matches.dedup_by(|next, kept| {
-            let is_same = next.posting == kept.posting;
-            kept.score = if is_same { kept.score.max(next.score) } else { kept.score };
-            is_same
-        });
-        matches
-    };
-    Ok(concepts.iter().map(matches_of).collect())
+        let terms = concept.terms.iter().map(|&(_, share)| share).zip(lists.chunks(2));
+        let (own, synonyms): (Vec<_>, Vec<_>) = terms.partition(|&(share, _)| share >= 1.0);
+        let mut all = merged(own.iter().flat_map(|(_, lists)| occurrences(concept, lists)));
+        let own_rarity = rarity(&all);
+        for (share, lists) in synonyms {
+            let mut found = merged(occurrences(concept, lists));
+            let share = share * (rarity(&found) / own_rarity).min(1.0);
+            found.iter_mut().for_each(|it| it.frequency *= share);
+            all = merged(all.into_iter().chain(found));
+        }
+        evidence.push(Evidence { weight: concept.weight * own_rarity, occurrences: all });
+    }
+    evidence
 }
 
-/// BM25's factor for a plain and a stressed term, by an entry's size class.
-fn saturation(lists: &[Vec<Posting>]) -> [[f32; Posting::SIZES]; 2] {
-    let (sum, count) = (lists.iter().flatten())
-        .fold((0_u64, 0_u64), |(sum, count), it| (sum + it.size() as u64, count + 1));
-    let usual_size = sum as f32 / count.max(1) as f32;
-    [1.0, STRESSED_FREQUENCY].map(|frequency| {
-        std::array::from_fn(|size| {
-            let length = (size as f32 - usual_size).exp2();
-            frequency * (K1 + 1.0) / (frequency + K1 * (1.0 - B + B * length))
+fn occurrences(concept: &Concept, lists: &[Vec<Posting>]) -> impl Iterator<Item = Occurrence> {
+    // An identifier or an error code is as telling in a long entry as in a short one.
+    let most_extra = if concept.kind == Kind::Whole { 0 } else { DAMPING_BY_EXTRA_SIZE.len() - 1 };
+    lists.iter().zip([1.0, STRESSED_FREQUENCY]).flat_map(move |(list, frequency)| {
+        list.iter().map(move |posting| {
+            let extra = posting.size().saturating_sub(USUAL_SIZE).min(most_extra);
+            let frequency = frequency * DAMPING_BY_EXTRA_SIZE[extra];
+            Occurrence { place: posting.place(), frequency }
         })
     })
 }
 
-/// Scores each entry within reach of a match, from the last to the first. The bonus goes to
-/// those that have every concept.
-fn rank_chain(chain: ChainKey, concepts: &[&[Match]], reach: u32, bonus: f32, best: &mut Best) {
-    // For each concept, how many of its matches lie at or before the position in hand.
-    let mut cursors: Vec<_> = concepts.iter().map(|matches| matches.len()).collect();
-    let last = concepts.iter().filter_map(|it| it.last()).map(Match::position).max();
-    let mut position = last.unwrap_or_default() + reach;
-    while position > 0 {
-        let (mut score, mut factor, mut next) = (0.0, bonus, 0);
-        for (matches, cursor) in concepts.iter().zip(&mut cursors) {
-            while *cursor > 0 && matches[*cursor - 1].position() > position {
-                *cursor -= 1;
-            }
-            let (before, after) = matches.split_at(*cursor);
-            let (own, before) = match before.split_last() {
-                Some((own, before)) if own.position() == position => (own.score, before),
-                _ => (0.0, before),
-            };
-            let lenders = [before.first(), before.last(), after.first()].into_iter().flatten();
-            let borrowed = lenders.map(|it| lent(it, position)).fold(0.0, f32::max);
-            score += own.max(borrowed) + ECHO * own.min(borrowed);
-            factor = if own > 0.0 { factor } else { 1.0 };
-            next = next.max(before.last().map_or(0, |it| it.position() + reach));
-        }
-        best.offer(score * factor, Place { chain, position: Position(position) });
-        position = next.min(position - 1);
-    }
+/// In order, with the strongest of each place.
+fn merged(occurrences: impl Iterator<Item = Occurrence>) -> Vec<Occurrence> {
+    let mut all: Vec<_> = occurrences.collect();
+    // A stable sort merges the runs that are in order already.
+    all.sort_by(|a, b| a.place.cmp(&b.place).then(b.frequency.total_cmp(&a.frequency)));
+    all.dedup_by_key(|it| it.place);
+    all
 }
 
-fn lent(lender: &Match, to: u32) -> f32 {
-    let from = lender.position();
-    let distance = from.abs_diff(to);
-    let share = match if from < to { &FORWARD } else { &BACKWARD }.get(distance as usize) {
-        Some(&share) => share,
-        None if from == Position::FIRST.0 => DISTANT,
-        None => DISTANT * HALVING_DISTANCE / (HALVING_DISTANCE + distance as f32),
-    };
-    lender.score * share
+fn saturated(frequency: f32) -> f32 {
+    frequency / (frequency + 1.0)
+}
+
+/// The best places with their scores, best first and latest first among equals. With
+/// `has_neighbours`, entries near a match are among them, and some may lie past a chain's end.
+pub fn rank(
+    evidence: &[Evidence],
+    focus: &Focus,
+    has_neighbours: bool,
+    limit: usize,
+) -> Vec<(Place, f32)> {
+    let mut unread: Vec<_> = evidence.iter().map(|it| (it.weight, &it.occurrences[..])).collect();
+    let mut best = Best { limit, heap: BinaryHeap::new() };
+    let mut in_chain = Vec::new();
+    while let Some(chain) = unread.iter().filter_map(|(_, it)| Some(it.last()?.place.chain)).max() {
+        let mut ceiling = 0.0;
+        in_chain.clear();
+        for (weight, rest) in &mut unread {
+            let start = rest.iter().rposition(|it| it.place.chain < chain).map_or(0, |at| at + 1);
+            let own;
+            (*rest, own) = rest.split_at(start);
+            let frequency: f32 = own.iter().map(|it| it.frequency).sum();
+            ceiling += *weight * saturated(frequency * focus.goal.max(focus.own));
+            in_chain.extend((!own.is_empty()).then_some((*weight, own)));
+        }
+        let bonus = if in_chain.len() == evidence.len() { focus.complete } else { 1.0 };
+        if !best.admits(ceiling * bonus) {
+            continue;
+        }
+        let scored = score_chain(chain, &in_chain, focus, has_neighbours, bonus);
+        if focus.keeps_one_per_chain {
+            best.extend(scored.max_by(|a, b| a.1.total_cmp(&b.1)));
+        } else {
+            best.extend(scored);
+        }
+    }
+    let sorted = best.heap.into_sorted_vec().into_iter();
+    sorted.map(|Reverse((score, place))| (place, f32::from_bits(score))).collect()
+}
+
+/// Scores a chain's entries from the last to the first. The bonus is for having every concept.
+fn score_chain(
+    chain: ChainKey,
+    concepts: &[(f32, &[Occurrence])],
+    focus: &Focus,
+    has_neighbours: bool,
+    bonus: f32,
+) -> impl Iterator<Item = (Place, f32)> {
+    let (reach, spread) = (REACH as u32, if has_neighbours { REACH as u32 } else { 0 });
+    let all = concepts.iter().flat_map(|(_, occurrences)| *occurrences);
+    let mut matched: Vec<_> = all.map(|it| it.place.position.0).collect();
+    matched.sort();
+    let mut lowest = u32::MAX;
+    let positions = matched.into_iter().rev().flat_map(move |at| {
+        let from = at.saturating_sub(spread).max(Position::FIRST.0);
+        (from..std::mem::replace(&mut lowest, from).min(at + spread + 1)).rev()
+    });
+    let mut unread = concepts.to_vec();
+    positions.map(move |at| {
+        let (mut score, mut factor) = (0.0, bonus);
+        for (weight, rest) in &mut unread {
+            while rest.last().is_some_and(|it| it.place.position.0 > at + reach) {
+                rest.split_off_last();
+            }
+            let is_near = |it: &&Occurrence| it.place.position.0 + reach >= at;
+            let near = rest.iter().rev().take_while(is_near);
+            let (mut frequency, mut has_own) = (0.0, false);
+            for it in near.chain(rest.first().filter(|it| !is_near(it))) {
+                frequency += it.frequency * focus.share(it.place.position.0, at);
+                has_own |= it.place.position.0 == at;
+            }
+            score += *weight * saturated(frequency);
+            factor = if has_own { factor } else { 1.0 };
+        }
+        (Place { chain, position: Position(at) }, score * factor)
+    })
 }
 
 struct Best {
@@ -183,11 +239,13 @@ impl Best {
             || self.heap.peek().is_some_and(|Reverse((worst, _))| score.to_bits() > *worst)
     }
 
-    fn offer(&mut self, score: f32, place: Place) {
-        if self.admits(score) {
-            self.heap.push(Reverse((score.to_bits(), place)));
-            if self.heap.len() > self.limit {
-                self.heap.pop();
+    fn extend(&mut self, scored: impl IntoIterator<Item = (Place, f32)>) {
+        for (place, score) in scored {
+            if self.admits(score) {
+                self.heap.push(Reverse((score.to_bits(), place)));
+                if self.heap.len() > self.limit {
+                    self.heap.pop();
+                }
             }
         }
     }

@@ -1,9 +1,13 @@
 //! The terms of a text, read alike for entries, queries and snippets.
 
-use crate::words::{self, Word};
+use std::borrow::Cow;
+
+use crate::words::{self, Languages, Word};
 
 /// Longer words are cut, so a long hash is still found by pasting it.
 const TERM_BYTES: usize = 64;
+/// Starts a stem of another language, so that German's `serv` for `server` is not English `serve`.
+const FOREIGN: char = '·';
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -17,11 +21,66 @@ pub enum Kind {
     Pair,
 }
 
-/// Visits each term, folded but not yet stemmed, with the byte offset at which it starts.
-pub fn each_term(text: &str, mut visit: impl FnMut(&str, Kind, usize)) {
-    let mut visit = |term: &str, kind, at| {
-        if !term.is_empty() {
-            visit(&term[..term.floor_char_boundary(TERM_BYTES)], kind, at);
+impl Kind {
+    /// What a term of this kind counts for, before its rarity is known.
+    pub fn weight(self) -> f32 {
+        match self {
+            Self::Word => 1.0,
+            Self::Whole => 1.3,
+            Self::Character => 0.3,
+            // About half of all pairs lie across two words.
+            Self::Pair => 0.6,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Term<'a> {
+    /// Folded, but not yet stemmed.
+    pub folded: &'a str,
+    /// With its accents, which stemmers need. Empty unless it is a [`Kind::Word`].
+    pub written: &'a str,
+    pub kind: Kind,
+    /// The byte offset at which its word starts.
+    pub at: usize,
+}
+
+impl<'a> Term<'a> {
+    /// The English stem, which every term has: code and jargon are English in any language.
+    pub fn stem(&self) -> Cow<'a, str> {
+        words::stem(self.folded)
+    }
+
+    /// Its distinct stems in other languages.
+    pub fn foreign_stems(&self, languages: Languages) -> Vec<String> {
+        let stems = languages.stems(self.written).map(|stem| format!("{FOREIGN}{stem}"));
+        let mut stems: Vec<_> = stems.filter(|stem| stem.len() <= TERM_BYTES).collect();
+        stems.sort_unstable();
+        stems.dedup();
+        stems
+    }
+
+    /// Whether it says little of a text's subject, however rare it is in a project.
+    pub fn is_plain(&self, stem: &str, languages: Languages) -> bool {
+        match self.kind {
+            Kind::Character => true,
+            Kind::Pair => self.folded.chars().any(words::is_function_character),
+            Kind::Word | Kind::Whole => {
+                self.folded.chars().nth(1).is_none()
+                    || self.folded.len() == 2 && self.folded.bytes().all(|it| it.is_ascii_digit())
+                    || words::is_everyday(stem)
+                    || languages.has_function_word(self.folded)
+            }
+        }
+    }
+}
+
+/// Visits each term but the English stop words.
+pub fn each_term(text: &str, mut visit: impl FnMut(Term<'_>)) {
+    let mut visit = |folded: &str, written: &str, kind, at| {
+        if !folded.is_empty() && !words::is_stop_word(folded) {
+            let folded = &folded[..folded.floor_char_boundary(TERM_BYTES)];
+            visit(Term { folded, written, kind, at });
         }
     };
     // In `pool.max_size`, the name is `max_size` and the path is all of it.
@@ -39,17 +98,19 @@ pub fn each_term(text: &str, mut visit: impl FnMut(&str, Kind, usize)) {
         }
         if word.is_unspaced {
             if let Some(before) = previous.filter(|it| it.is_unspaced && word.gap.is_empty()) {
-                visit(&(words::fold(before.text).into_owned() + &folded), Kind::Pair, before.at);
+                let pair = words::fold(before.text).into_owned() + &folded;
+                visit(&pair, "", Kind::Pair, before.at);
             }
-            visit(&folded, Kind::Character, word.at);
+            visit(&folded, "", Kind::Character, word.at);
         } else {
             name.push(&folded, word.at);
             path.push(&folded, word.at);
             if word.is_simple || words::parts(word.text).next() == Some(word.text) {
-                visit(&folded, Kind::Word, word.at);
+                visit(&folded, word.text, Kind::Word, word.at);
             } else {
-                words::parts(word.text).for_each(|it| visit(&words::fold(it), Kind::Word, word.at));
-                visit(&folded, Kind::Whole, word.at);
+                words::parts(word.text)
+                    .for_each(|it| visit(&words::fold(it), it, Kind::Word, word.at));
+                visit(&folded, "", Kind::Whole, word.at);
             }
         }
         previous = Some(word);
@@ -79,9 +140,9 @@ impl Joined {
     }
 
     /// Visits the whole if it has more words than were visited as one term already.
-    fn finish(&mut self, visited: usize, visit: &mut impl FnMut(&str, Kind, usize)) {
+    fn finish(&mut self, visited: usize, visit: &mut impl FnMut(&str, &str, Kind, usize)) {
         if self.words > visited {
-            visit(&self.text, Kind::Whole, self.at);
+            visit(&self.text, "", Kind::Whole, self.at);
         }
         self.text.clear();
         self.words = 0;
@@ -94,7 +155,7 @@ mod tests {
 
     fn terms(text: &str) -> String {
         let mut found = Vec::new();
-        each_term(text, |term, _, _| found.push(term.to_owned()));
+        each_term(text, |term| found.push(term.folded.to_owned()));
         found.join(" ")
     }
 
@@ -103,7 +164,7 @@ mod tests {
         assert_eq!(terms("maxPoolSize"), "max pool size maxpoolsize");
         assert_eq!(terms("MAX_POOL_SIZE."), "max pool size maxpoolsize");
         assert_eq!(terms("pool.max_size"), "pool max size poolmaxsize maxsize");
-        assert_eq!(terms("ORA-00942 in 1.12"), "ora 00942 ora00942 in 1 12 1·12");
+        assert_eq!(terms("ORA-00942 in 1.12"), "ora 00942 ora00942 1 12 1·12");
         assert_eq!(terms("DB接続。池"), "db 接 接続 続 池");
     }
 }

@@ -1,11 +1,12 @@
-//! English word forms and stop words. Both take folded words.
+//! English word forms, stop words and everyday words. All take folded words.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
 
-/// No English word is longer, and the stemmer is slow on very long input.
-const LONGEST_STEMMED: usize = 48;
+use super::languages::LONGEST_STEMMED;
 
 /// What the forms of a word have in common: `retri` for `retry`, `retries` and `retried`.
 pub fn stem(word: &str) -> Cow<'_, str> {
@@ -98,6 +99,35 @@ pub fn is_stop_word(word: &str) -> bool {
         | "to" | "us" | "ve" | "very" | "was" | "wasn" | "we" | "were" | "weren" | "what" | "when"
         | "where" | "whether" | "which" | "who" | "whom" | "whose" | "why" | "will" | "with"
         | "would" | "you" | "your")
+}
+
+/// Words that turn up whatever the subject. A small project has too little text to show that.
+const EVERYDAY: &str = "\
+    able above across actual actually add after again against ago ahead all allow almost alone \
+    along already always another anyone anything anyway apply approach around ask away back bad \
+    because become before begin behind below best better between big bit both bring call case \
+    cause certain change check choose clean clear close code come commit confirm consider \
+    continue correct current day decide default different directly done down during each earlier \
+    easy either else end enough entire error even ever every everything exactly example exist \
+    expect explain fact far few file find fine finish first fix follow full function further get \
+    give go goes good got great guess half hand happen hard help high hmm however idea implement \
+    instead issue itself keep kind know large last later least leave left less let like likely \
+    line little long look lot low main make many matter may maybe mean method more most move \
+    much must name need never new next no none nor not note nothing now number obvious off often \
+    ok okay old once one only option other otherwise out over own part per perhaps pick place \
+    plan please point possible pretty probably problem proper provide put quick quite rather \
+    real really reason rest result return right run said same say second see seem set several \
+    show side simple simplest simply since single small solution solve someone something \
+    sometimes soon start stay step still stop straight string support sure take tell test thank \
+    thing think though thought three through time today together too top try turn two type under \
+    understand unless until up update use usual value via want way well went while whole within \
+    without won work worth write wrong yes yet";
+
+/// Whether a [`stem`] says little of what a text is about.
+pub fn is_everyday(stemmed: &str) -> bool {
+    static STEMS: LazyLock<HashSet<Cow<'static, str>>> =
+        LazyLock::new(|| EVERYDAY.split(' ').map(stem).collect());
+    STEMS.contains(stemmed)
 }
 
 #[cfg(test)]

@@ -1,13 +1,17 @@
-//! Turns text into comparable words, for search, dead ends and the loop brake.
+//! Turns text into comparable words, for search, recall and the loop brake.
 
 mod english;
+mod function_words;
+mod languages;
 mod split;
 
 use std::borrow::Cow;
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use english::{is_stop_word, stem};
+pub use english::{is_everyday, is_stop_word, stem};
+pub use function_words::is_function_character;
+pub use languages::Languages;
 pub use split::{Word, parts, words};
 
 /// A word in lower case and without accents, in whichever Unicode form it was typed.

@@ -22,7 +22,6 @@ impl Word<'_> {
     }
 
     /// Whether a sentence or a line ended since the word before.
-    #[inline]
     pub fn opens_sentence(&self) -> bool {
         match self.gap {
             [] | [b' '] | [b',', b' '] | [b'.' | b'_' | b'-' | b'\''] => false,
@@ -34,77 +33,28 @@ impl Word<'_> {
     }
 }
 
-#[inline]
 pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
-    Words { text, end: 0 }
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let (skipped, first) = text[from..].char_indices().find(|(_, c)| c.is_alphanumeric())?;
+        let (at, stands_alone) = (from + skipped, is_unspaced(first));
+        let rest = &text[at + first.len_utf8()..];
+        let length = rest.find(|c| !continues(c, stands_alone)).unwrap_or(rest.len());
+        let end = at + first.len_utf8() + length;
+        let gap = &text.as_bytes()[std::mem::replace(&mut from, end)..at];
+        let is_simple =
+            first.is_ascii_alphabetic() && rest[..length].bytes().all(|it| it.is_ascii_lowercase());
+        Some(Word { text: &text[at..end], at, gap, is_unspaced: stands_alone, is_simple })
+    })
 }
 
-struct Words<'a> {
-    text: &'a str,
-    end: usize,
-}
-
-/// How many of up to eight bytes at the start are small letters, found with no branch to mispredict.
-#[inline(always)]
-fn small_letters(bytes: &[u8]) -> usize {
-    const EACH: u64 = u64::from_le_bytes([1; 8]);
-    let Some(&chunk) = bytes.first_chunk() else {
-        return bytes.iter().take_while(|byte| byte.is_ascii_lowercase()).count();
-    };
-    let chunk = u64::from_le_bytes(chunk);
-    // Adding carries into a byte's top bit just if the byte is at least the bound.
-    let at_least = |bound: u8| (chunk & (EACH * 0x7F)) + EACH * u64::from(0x80 - bound);
-    let others = (!at_least(b'a') | at_least(b'z' + 1) | chunk) & (EACH * 0x80);
-    others.trailing_zeros() as usize / 8
-}
-
-impl<'a> Iterator for Words<'a> {
-    type Item = Word<'a>;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Word<'a>> {
-        let (bytes, from) = (self.text.as_bytes(), self.end);
-        let mut at = from;
-        at += usize::from(bytes.get(at) == Some(&b' '));
-        while !bytes.get(at)?.is_ascii_alphanumeric() && bytes[at].is_ascii() {
-            at += 1;
-        }
-        let mut is_simple = bytes[at].is_ascii_alphabetic();
-        let mut end = at + usize::from(bytes[at].is_ascii());
-        end += small_letters(&bytes[end..]);
-        while let Some(byte) = bytes.get(end).filter(|byte| byte.is_ascii_alphanumeric()) {
-            is_simple &= byte.is_ascii_lowercase();
-            end += 1 + small_letters(&bytes[end + 1..]);
-        }
-        let mut is_unspaced = false;
-        if bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
-            (at, end, is_unspaced) = any_word(self.text, at)?;
-            is_simple = false;
-        }
-        self.end = end;
-        Some(Word {
-            text: self.text.get(at..end)?,
-            at,
-            gap: &bytes[from..at],
-            is_unspaced,
-            is_simple,
-        })
+fn continues(c: char, stands_alone: bool) -> bool {
+    if c.is_ascii() {
+        return !stands_alone && c.is_ascii_alphanumeric();
     }
-}
-
-/// The general case of [`Words::next`]: the next word's bounds, and whether it is unspaced.
-#[cold]
-fn any_word(text: &str, from: usize) -> Option<(usize, usize, bool)> {
-    let mut chars = text[from..].char_indices().map(|(at, c)| (from + at, c));
-    let (at, first) = chars.find(|(_, c)| c.is_alphanumeric())?;
-    let stands_alone = is_unspaced(first);
-    let continues = |c: char| {
-        is_combining_mark(c)
-            || matches!(c, 'ﾞ' | 'ﾟ')
-            || !stands_alone && c.is_alphanumeric() && !is_unspaced(c)
-    };
-    let end = chars.find(|&(_, c)| !continues(c)).map_or(text.len(), |(end, _)| end);
-    Some((at, end, stands_alone))
+    is_combining_mark(c)
+        || matches!(c, 'ﾞ' | 'ﾟ')
+        || !stands_alone && c.is_alphanumeric() && !is_unspaced(c)
 }
 
 /// Thai, Lao, Myanmar, Khmer, kana and Han; and Hangul, which attaches particles to its words.

@@ -49,7 +49,11 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
         let project =
             if args.all_projects { format!(" in {}", hit.chain.project) } else { String::new() };
         let (chain, title) = (hit.chain.handle(), &hit.chain.head.title);
-        terminal::print(&format!("{chain}{step}{project}: {title}\n    {}", hit.snippet))?;
+        terminal::print(&format!(
+            "{chain}{step}{project}: {title}\n    {}\n    {}",
+            hit.caption(),
+            hit.snippet
+        ))?;
     }
     Ok(())
 }

@@ -23,6 +23,7 @@ mod notices;
 mod projects;
 mod protocol;
 mod read_only;
+mod recall;
 mod released;
 mod render;
 mod resume;

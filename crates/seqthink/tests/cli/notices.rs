@@ -1,64 +1,8 @@
-//! Dead ends, the loop brake, masked secrets and search, as an agent meets them.
+//! The loop brake, masked secrets and search, as an agent meets them.
 
 use serde_json::{Value, json};
 
 use crate::support::{Client, Sandbox, content, notices, stable};
-
-const RETRY: &str = "Large files are slow, so I will try raising the timeout of the client.";
-
-fn rule_out(client: &mut Client) {
-    let step = json!({ "thought": "I tried raising the client timeout. It still failed at 1 MB.",
-                       "chainId": "up", "ruledOut": "raise the client timeout" });
-    assert_eq!(notices(&client.step(step)), [""; 0]);
-}
-
-fn is_warned(client: &mut Client, chain: &str, text: &str) -> bool {
-    notices(&client.step(json!({ "thought": text, "chainId": chain }))).contains(&"dead_end")
-}
-
-#[test]
-fn a_dead_end_is_told_once_per_chain_and_caller() {
-    let sandbox = Sandbox::new();
-    let running = &mut sandbox.server(&[]);
-    assert!(!is_warned(running, "early", RETRY));
-    rule_out(&mut sandbox.server(&["--agent", "ann"]));
-    let reply = running.step(json!({ "thought": RETRY, "chainId": "a" }));
-    insta::assert_snapshot!(stable(reply["notices"][0]["message"].as_str().unwrap()), @r#""raise the client timeout" was ruled out in chain up, step 1, by ann on [date]. The recorded reason: "I tried raising the client timeout. It still failed at 1 MB." If that no longer holds, send [finding1] in withdraws."#);
-    assert!(!is_warned(running, "a", "Let me raise the client timeout to an hour."));
-    assert!(is_warned(running, "b", "Next, raise the client timeout."));
-    assert!(is_warned(&mut sandbox.server(&["--agent", "bo"]), "a", RETRY));
-    assert!(!is_warned(&mut sandbox.server(&["--project", "other"]), "a", RETRY));
-}
-
-#[test]
-fn a_dead_end_is_lifted_by_a_revision_a_retraction_or_a_removal() {
-    let lifts: [fn(&Sandbox); 3] = [
-        |sandbox| {
-            let revision = json!({ "thought": RETRY, "chainId": "up", "revisesThought": 1 });
-            assert_eq!(notices(&sandbox.server(&[]).step(revision)), ["withdrawn"]);
-        },
-        |sandbox| _ = sandbox.run(&["retract", "up", "1"]),
-        |sandbox| _ = sandbox.run(&["rm", "up", "--yes"]),
-    ];
-    for lift in lifts {
-        let sandbox = Sandbox::new();
-        let running = &mut sandbox.server(&[]);
-        rule_out(running);
-        assert!(is_warned(running, "before", RETRY));
-        lift(&sandbox);
-        assert!(!is_warned(running, "after", RETRY));
-        assert!(!sandbox.run(&["brief"]).contains("## Dead ends"));
-    }
-}
-
-#[test]
-fn in_the_home_folder_other_chains_give_no_notices() {
-    let sandbox = Sandbox::new();
-    let client = &mut Client::start(sandbox.command(&[]).current_dir(sandbox.home()));
-    rule_out(client);
-    assert!(!is_warned(client, "unrelated", RETRY));
-    assert!(is_warned(client, "up", RETRY));
-}
 
 #[test]
 fn a_loop_is_warned_at_three_and_braked_at_six_and_loses_no_step() {
@@ -127,7 +71,7 @@ fn a_step_is_found_from_any_process_as_soon_as_it_is_answered() {
     sandbox.server(&["--project", "other"]).step(json!({ "thought": "nginx is fine here." }));
     let found =
         reader.call("sequential_search", json!({ "query": "what did nginx answer?", "limit": 1 }));
-    insta::assert_snapshot!(found, @r#"{"results":[{"chain_id":"up","step":5,"title":"Large uploads fail.","snippet":"nginx answers 413 because of client_max_body_size."}]}"#);
+    insta::assert_snapshot!(stable(&found.to_string()), @r#"{"results":[{"chain_id":"up","step":5,"title":"Large uploads fail.","snippet":"nginx answers 413 because of client_max_body_size.","kind":"step","status":"standing","date":"[date]"}]}"#);
     for query in ["", "\"", "NEAR(a b) OR *", "none"] {
         assert_eq!(
             reader.call("sequential_search", json!({ "query": query }))["results"],

@@ -31,8 +31,7 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn label(&self, hit: &Hit) -> String {
-        let step = hit.step.filter(|_| !hit.is_conclusion);
-        step.map_or("Conclusion".into(), |number| format!("Step {number}"))
+        hit.caption()
     }
 
     /// A snippet in pieces, each with whether it is a word of the query.

@@ -117,7 +117,7 @@ fn a_search_tells_a_conclusion_from_the_step_before_it() {
     let mut labels: Vec<_> =
         hits.map(|hit| (hit.contains("Rewire"), hit.split(['>', '<']).nth(2).unwrap())).collect();
     labels.sort_unstable();
-    assert_eq!(labels, [(false, "Step 1"), (true, "Conclusion")]);
+    assert_eq!(labels, [(false, "Step 1, 2020-03-04"), (true, "Conclusion, 2020-03-04")]);
 }
 
 #[test]
