@@ -257,7 +257,8 @@ fn a_step_or_a_batch_of_steps_takes_two_round_trips() {
         push(transaction, &mut chain, dead_end("polling"));
     });
     for size in [1, 8] {
-        let trips = [1, 2, 3, 4].map(|round| {
+        // The first few steps also look for related chains.
+        let trips: [_; 12] = std::array::from_fn(|round| {
             let requests = Vec::from_iter((0..size).map(|index| {
                 let arguments =
                     json!({ "chainId": format!("n{index}"), "thought": format!("{size} {round}") });
@@ -267,7 +268,7 @@ fn a_step_or_a_batch_of_steps_takes_two_round_trips() {
             assert!(replica.run(&requests).iter().all(Result::is_ok));
             relay.trips.load(SeqCst) - before
         });
-        assert_eq!(trips[3], 2, "{size} at a time: {trips:?}");
+        assert_eq!(trips[11], 2, "{size} at a time: {trips:?}");
     }
 }
 
