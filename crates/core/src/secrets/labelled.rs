@@ -122,6 +122,11 @@ fn separator<'a>(
     }
     let is_flag = name.starts_with(b"-");
     let marked = skip(closed, b" \t");
+    // As in `the password for staging is ...`.
+    let owner = marked
+        .strip_prefix(b"for ")
+        .map(|it| skip(&it[span(head(it, MAX_PADDING), is_name_byte)..], b" "));
+    let marked = owner.filter(|it| it.starts_with(b"is ")).unwrap_or(marked);
     let (separator, rest) = match marked {
         [b':', b':' | b'/', ..] => return None,
         // A test's verdict, an image's tag, or a part of a resource's name.

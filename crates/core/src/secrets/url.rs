@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::scan::{MASK, Spans, span};
-use super::value::{is_name, is_stand_in};
+use super::scan::{MASK, Spans, span, starts_with_any};
+use super::value::{JUDGED_BYTES, is_name, is_stand_in};
 
 /// A URL is read this far, and never into the next one.
 const URL_BYTES: usize = 4096;
@@ -19,6 +19,20 @@ pub fn find(text: &[u8], spans: &mut Spans) {
         let real = user_password(url).filter(|it| !is_stand_in(&url[it.clone()]));
         spans.extend(real.map(|it| start + it.start..start + it.end));
     }
+    for at in memchr::memchr_iter(b'@', text) {
+        if starts_with_any(&text[at + 1..], "tcp( unix(") {
+            spans.extend(without_scheme(text, at));
+        }
+    }
+}
+
+/// In Go's `user:password@tcp(host)/database`, given where the `@` is.
+fn without_scheme(text: &[u8], at: usize) -> Option<Range<usize>> {
+    let before = text[..at].iter().rev().take(JUDGED_BYTES);
+    let start = at - before.take_while(|&&byte| byte > b' ' && !b"\"'`".contains(&byte)).count();
+    let password = start + memchr::memchr(b':', &text[start..at])? + 1..at;
+    (!text[password.clone()].starts_with(b"//") && !is_stand_in(&text[password.clone()]))
+        .then_some(password)
 }
 
 /// In `user:password@host`. People paste passwords with `@`, `/` and `#` unescaped.
