@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::{Chain, Conclusion, Position, Retraction, Step, Timestamp, is_default};
+use crate::model::{Chain, Position, Retraction, Step, is_default};
+pub use crate::read::Artifact;
 use crate::read::Target;
 use crate::search::Hit;
 
@@ -64,16 +65,6 @@ impl ToolResult {
     pub fn summary(success: bool, millis: u64, mocked: bool) -> Self {
         Self { success, millis, mocked, ..Self::default() }
     }
-}
-
-/// A conclusion, and where it stands.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Artifact {
-    pub chain: Chain,
-    pub position: Position,
-    pub at: Timestamp,
-    pub author: String,
-    pub conclusion: Conclusion,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::model::{Chain, Digest, FileRef, Project, Timestamp};
-use crate::project::FolderFacts;
+use crate::model::{Chain, Digest, FileRef, FolderFacts, Project, Timestamp};
 
 pub trait Env {
     fn now(&mut self) -> Timestamp;

@@ -7,38 +7,15 @@ use crate::answer::{Answer, Resumed};
 use crate::call::{Call, ResumeCall, View};
 use crate::context::{Context, Env, Scope};
 use crate::recall::Recall;
+use crate::request::{Request, stand_in};
 use crate::rules::{self, Caller, Writer};
 use crate::store::{Access, ChainBy, Store, StoreError, StoreResult};
-use crate::{Error, Result, brief, project, read, search};
+use crate::{Error, Result, brief, project, read, resume, search};
 
 /// Past this many callers, the half that has been silent longest is forgotten.
 const CALLERS: usize = 8192;
 /// How often a call that loses a race with another process is run.
 const ATTEMPTS: usize = 8;
-
-#[derive(Clone)]
-pub struct Request {
-    pub context: Context,
-    pub call: Call,
-}
-
-impl Request {
-    /// Requests with the same key share one caller's memory, so one engine must run them all.
-    ///
-    /// With no identity, the calls of one author on one chain stand in for a caller. That lets the
-    /// loop brake work and keeps a dead end from being reported twice.
-    pub fn caller_key(&self) -> Option<String> {
-        let context = &self.context;
-        match &context.caller {
-            Some(caller) => Some(format!("{}\0{caller}", context.scope.project.id)),
-            None => self.call.chain().map(|chain| stand_in(context, chain)),
-        }
-    }
-}
-
-fn stand_in(context: &Context, chain: &str) -> String {
-    format!("{}\0{}\0{chain}", context.scope.project.id, context.author)
-}
 
 /// The scope in which each request ran, since its project may have been merged, and its answer.
 type Committed = (Vec<Arc<Scope>>, Vec<Result<Answer>>);
@@ -225,7 +202,7 @@ impl Engine {
         let target = read::find(transaction, scope, id)?;
         let (content, next_cursor) = match call.view {
             View::Brief => (brief::of_chain(transaction, scope, &target)?, None),
-            View::Full => read::page(transaction, scope, &target, call.cursor)?,
+            View::Full => resume::page(transaction, scope, &target, call.cursor)?,
         };
         let mut is_adopted = false;
         if let Some(key) = request.caller_key() {

@@ -17,6 +17,8 @@ pub mod model;
 pub mod project;
 pub mod read;
 pub mod recall;
+mod request;
+pub mod resume;
 mod rules;
 pub mod search;
 pub mod secrets;
@@ -25,5 +27,6 @@ pub mod text;
 pub mod transfer;
 pub mod words;
 
-pub use engine::{Engine, Request};
+pub use engine::Engine;
 pub use error::{Error, Result};
+pub use request::Request;

@@ -117,7 +117,7 @@ fn check(store: &mut dyn Store) {
         assert!(is_brief(brief::of_chain(transaction, scope, target)?));
         let mut cursor = Some(1);
         while cursor.is_some() {
-            cursor = read::page(transaction, scope, target, cursor)?.1;
+            cursor = seqthink_core::resume::page(transaction, scope, target, cursor)?.1;
         }
         let found = rows::find(backend, target.id())?;
         adr::write(&mut io::sink(), backend, &found, &|| {})?;

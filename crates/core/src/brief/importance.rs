@@ -35,6 +35,15 @@ const VERDICTS: &[&str] = &[
     "must ",
 ];
 
+impl Passage {
+    /// The sentences of a text that stands alone, scored.
+    pub fn of(text: &str) -> Self {
+        let mut passage = Self::split(text);
+        score(std::slice::from_mut(&mut passage));
+        passage
+    }
+}
+
 /// Scores each passage's sentences. The passages are one chain's entries, in order.
 pub fn score(passages: &mut [Passage]) {
     let terms: Vec<Vec<Vec<u64>>> = (passages.iter())

@@ -5,6 +5,7 @@
 mod chain;
 mod compaction;
 pub mod digest;
+mod excerpt;
 mod files;
 mod findings;
 mod importance;
@@ -16,6 +17,6 @@ mod start;
 
 pub use chain::of_chain;
 pub use compaction::{after_compaction, pointer};
-pub use passage::excerpt;
+pub use excerpt::excerpt;
 pub use project::{of_project, project_page};
 pub use start::at_start;

@@ -3,6 +3,7 @@
 mod chain;
 mod entry;
 mod finding;
+mod folder;
 mod ids;
 mod legacy;
 mod mark;
@@ -14,6 +15,7 @@ pub use entry::{
     ArtifactKind, Body, Conclusion, Entry, FileRef, Outcome, Phase, Pointer, Step, ToolCall, Upload,
 };
 pub use finding::{Finding, FindingId, FindingKind, Retraction, StepRef};
+pub use folder::{FolderFacts, ReleasedId};
 pub use ids::{
     ArtifactId, ChainId, ChainKey, Digest, Place, Position, Project, ProjectId, StepNumber,
 };

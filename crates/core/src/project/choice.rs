@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::FolderFacts;
-use super::merge::merged_key;
+use super::moving::merged_key;
 use crate::model::ProjectId;
 use crate::store::{Member, MemberBy, ProjectRegistry, StoreResult};
 

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Reason;
 use super::choice::choose;
-use super::{Reason, current_id};
+use super::current::current_id;
 use crate::context::Scope;
 use crate::model::{Project, ProjectId, Timestamp};
 use crate::store::{Access, ChainOrder, ChainQuery, MemberBy, StoreResult, Transaction};

@@ -1,7 +1,7 @@
 //! Saves the choice of a folder's project, and takes its chains along if the project changed.
 
 use super::choice::choose;
-use super::{FolderFacts, merge};
+use super::{FolderFacts, moving};
 use crate::model::{Project, ProjectId};
 use crate::store::{Member, MemberBy, StoreResult, Transaction};
 
@@ -22,12 +22,12 @@ fn leave(transaction: &mut dyn Transaction, leaver: &Member, to: &Project) -> St
     registry.lock_chains()?;
     let members = registry.members(MemberBy::Project(from))?;
     if members.iter().all(|member| member.key == leaver.key || member.path.is_none()) {
-        return merge::move_project(transaction, from, to).map(drop);
+        return moving::move_project(transaction, from, to).map(drop);
     }
     let mut begun = registry.chains_begun_in(from, &leaver.key)?;
     if let Some(stamp) = &leaver.repository {
         begun.extend(registry.chains_begun_in(from, stamp)?);
     }
     begun.sort();
-    merge::move_chains(transaction, from, to, |key| begun.binary_search(&key).is_ok()).map(drop)
+    moving::move_chains(transaction, from, to, |key| begun.binary_search(&key).is_ok()).map(drop)
 }

@@ -4,8 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::find_artifact;
-use crate::answer::Artifact;
+use super::{Artifact, find_artifact};
 use crate::context::Scope;
 use crate::model::{Chain, Entry, FindingKind, Mark, MarkKind, Place, ProjectId};
 use crate::store::{FindingRow, FindingsBy, MarkBy, StoreResult, Transaction};

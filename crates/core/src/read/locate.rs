@@ -4,9 +4,10 @@ use uuid::Uuid;
 
 use serde::{Deserialize, Serialize};
 
-use crate::answer::Artifact;
 use crate::context::Scope;
-use crate::model::{Body, Chain, ChainId, Entry, Mark, MarkKind, Position, Status, Timestamp};
+use crate::model::{
+    Body, Chain, ChainId, Conclusion, Entry, Mark, MarkKind, Position, Status, Timestamp,
+};
 use crate::store::{ChainBy, ChainOrder, ChainQuery, MarkBy, StoreResult, Transaction};
 use crate::{Error, Result};
 
@@ -73,6 +74,16 @@ impl Target {
             Self::Artifact(artifact) => artifact.at,
         }
     }
+}
+
+/// A conclusion, and where it stands.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Artifact {
+    pub chain: Chain,
+    pub position: Position,
+    pub at: Timestamp,
+    pub author: String,
+    pub conclusion: Conclusion,
 }
 
 impl Artifact {

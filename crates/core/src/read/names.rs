@@ -4,16 +4,19 @@ use crate::limits::NAME_CHARS;
 use crate::model::ProjectId;
 use crate::store::{ChainBy, StoreResult, Transaction};
 
-/// The name itself if it is free, else a numbered variant.
+/// The name itself if it is free in all these projects, else a numbered variant.
 pub fn free_name(
     transaction: &mut dyn Transaction,
-    project: &ProjectId,
+    projects: &[&ProjectId],
     name: &str,
 ) -> StoreResult<String> {
     let mut is_taken = |number| {
-        StoreResult::Ok(
-            transaction.chain(ChainBy::Name(project, &variant(name, number)))?.is_some(),
-        )
+        for project in projects {
+            if transaction.chain(ChainBy::Name(project, &variant(name, number)))?.is_some() {
+                return Ok(true);
+            }
+        }
+        StoreResult::Ok(false)
     };
     // Doubling and then halving takes few lookups, however often the name was asked for.
     let (mut taken, mut free) = (0, 1);

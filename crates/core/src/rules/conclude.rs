@@ -97,7 +97,7 @@ impl Writer<'_> {
         };
         if let Some(asked) = asked {
             check_room(&chain, &Body::Conclusion(conclusion.clone()))?;
-            let name = read::free_name(self.transaction, &chain.project, asked)?;
+            let name = read::free_name(self.transaction, &[&chain.project], asked)?;
             self.transaction.rename_chain(chain.key, Some(&name))?;
             if name != asked {
                 let [asked, name] = [asked, &name].map(|it| text::quoted(it, usize::MAX));

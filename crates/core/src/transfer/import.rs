@@ -149,7 +149,7 @@ impl<'a> Importer<'a> {
             if wanted.parse::<ChainId>().is_ok() {
                 return Err(Error::Invalid("name must not be shaped like a chain id".into()));
             }
-            let given = read::free_name(self.transaction, &self.project.id, wanted)?;
+            let given = read::free_name(self.transaction, &[&self.project.id], wanted)?;
             if given != *wanted {
                 self.imported.renamed.push((std::mem::replace(wanted, given.clone()), given));
             }

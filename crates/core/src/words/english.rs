@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 use foldhash::HashSet;
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::languages::LONGEST_STEMMED;
+/// No word is longer, and the stemmers are slow on very long input.
+pub const LONGEST_STEMMED: usize = 48;
 
 /// What the forms of a word have in common: `retri` for `retry`, `retries` and `retried`.
 pub fn stem(word: &str) -> Cow<'_, str> {

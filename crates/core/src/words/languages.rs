@@ -7,11 +7,10 @@ use foldhash::HashMap;
 use rust_stemmers::Stemmer;
 use unicode_normalization::UnicodeNormalization;
 
+use super::english::LONGEST_STEMMED;
 use super::function_words::FUNCTION_WORDS;
 use super::{fold, is_stop_word, words};
 
-/// No word is longer, and the stemmers are slow on very long input.
-pub const LONGEST_STEMMED: usize = 48;
 /// How many words at the start of a text decide its language.
 const SAMPLE_WORDS: usize = 120;
 /// A text this short may well have no function word, whatever its language.

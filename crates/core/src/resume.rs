@@ -1,9 +1,8 @@
 //! Cuts a chain's Markdown into pages that hosts pass on whole.
 
-use super::markdown::{byline, preamble, section};
-use super::{Target, Walk, ancestors};
 use crate::context::Scope;
 use crate::model::Position;
+use crate::read::{Target, Walk, ancestors, byline, preamble, section};
 use crate::store::Transaction;
 use crate::{Error, Result, brief, limits, text};
 

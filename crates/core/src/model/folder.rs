@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::ProjectId;
+use super::ProjectId;
 
 /// A stamp follows a folder through a move, and differs for a later folder at the same path.
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
