@@ -20,6 +20,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: rustup update stable && rustup target add wasm32-unknown-unknown
+      - run: npm install --global binaryen@121.0.0
       - run: cargo test --locked
       - run: tests/plugin/run
       - run: scripts/package --only shared --repository "$GITHUB_REPOSITORY"

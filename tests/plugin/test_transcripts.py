@@ -76,7 +76,7 @@ TRANSCRIPTS = {
     ),
 }
 
-IDS = re.compile(r"ch_[0-9a-f]{16}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+IDS = re.compile(r"ch_[0-9a-f]{16}|f_[0-9a-f]{10}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # The plugin has no clock.
 TIMES = re.compile(r'(?<=_at": )"[^"]*"')
 DATES = re.compile(r"(?:,| on)? \d{4}-\d\d-\d\d")
