@@ -2,8 +2,8 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{
-    CallToolRequest, CallToolResult, ClientJsonRpcMessage, ContentBlock, JsonRpcRequest, RequestId,
-    ServerJsonRpcMessage, ServerResult,
+    CallToolRequest, CallToolResult, ClientJsonRpcMessage, ContentBlock, JsonRpcRequest,
+    ProtocolVersion, RequestId, ServerJsonRpcMessage, ServerResult,
 };
 pub use seqthink_core::dialect::arguments;
 use seqthink_core::{dialect, limits, text};
@@ -12,9 +12,39 @@ use serde_json::{Value, json};
 
 /// The answer to a message that cannot be passed on; `None` where none is due.
 pub type Refusal = Option<Value>;
+pub type Member = Result<ClientJsonRpcMessage, Refusal>;
+
+/// A batch's answers are all held until the last is ready.
+const BATCH_MESSAGES: usize = 1000;
 
 pub fn read(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Refusal> {
-    let mut message = parse(bytes)?;
+    message(parse(bytes)?)
+}
+
+/// Earlier versions of the protocol had none, and later ones dropped them.
+pub fn allows_batches(version: &ProtocolVersion) -> bool {
+    *version == ProtocolVersion::V_2025_03_26
+}
+
+/// The members of a batch, each as [`read`] gives it; `None` for anything but an array.
+pub fn read_batch(bytes: &[u8]) -> Option<Result<Vec<Member>, Refusal>> {
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let invalid = |id, why: String| error(id, ErrorData::invalid_request(why, None));
+    let member = |member: Value| match RequestId::deserialize(&member["id"]) {
+        Ok(id) if member["method"] == "initialize" => {
+            Err(invalid(Some(id), "initialize cannot be part of a batch.".into()))
+        }
+        _ => message(member),
+    };
+    text.trim_ascii_start().starts_with(b"[").then(|| match parse(bytes)? {
+        Value::Array(members) if (1..=BATCH_MESSAGES).contains(&members.len()) => {
+            Ok(members.into_iter().map(member).collect())
+        }
+        _ => Err(invalid(None, format!("A batch holds 1 to {BATCH_MESSAGES} messages."))),
+    })
+}
+
+fn message(mut message: Value) -> Member {
     let id = RequestId::deserialize(&message["id"]).ok();
     let is_request = message.get("id").is_some() && message.get("method").is_some();
     if is_request && id.is_none() {
@@ -34,7 +64,7 @@ pub fn read(bytes: &[u8]) -> Result<ClientJsonRpcMessage, Refusal> {
     let is_notification = message["method"].is_string() && !is_request;
     serde_json::from_value(message).map_err(|_| {
         let invalid = ErrorData::invalid_request(
-            "Send one JSON-RPC 2.0 message at a time, and no batches.",
+            "That is no JSON-RPC 2.0 message. Batches need protocol version 2025-03-26.",
             None,
         );
         if is_notification { None } else { error(id, invalid) }

@@ -214,3 +214,37 @@ fn a_full_chain_refuses_steps_but_can_be_concluded() {
     assert!(refusal.contains("limit of 100000 steps"), "{refusal}");
     assert_eq!(client.conclude(json!({ "conclusion": "Done." }))["step_count"], 100_000);
 }
+
+#[test]
+fn a_batch_is_answered_in_one_array_where_the_protocol_version_has_batches() {
+    let sandbox = Sandbox::new();
+    let step = |id, thought| {
+        let params = json!({ "name": "sequentialthinking", "arguments": { "thought": thought } });
+        json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params })
+    };
+    let notification = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+    let answers = |version: &str, batches: &[serde_json::Value]| {
+        let mut client = crate::support::Client::spawn(&mut sandbox.command(&[]));
+        let info = json!({ "name": "test", "version": "1" });
+        let hello = json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": info });
+        client.send("initialize", hello);
+        batches.iter().for_each(|batch| client.write(format!("{batch}\n").as_bytes()));
+        client.close_input();
+        Vec::from_iter(std::iter::from_fn(|| client.receive()).skip(1))
+    };
+    let again = json!({ "jsonrpc": "2.0", "id": 9, "method": "initialize" });
+    let mixed = json!([step(5, "One."), 7, notification, step(5, "Two."), again]);
+    let [array] = &answers("2025-03-26", &[json!([notification]), mixed])[..] else { panic!() };
+    let summary = array.as_array().unwrap().iter().map(|it| {
+        json!([it["id"], it["error"]["code"], it["result"]["structuredContent"]["thoughtNumber"]])
+    });
+    assert_eq!(
+        json!(Vec::from_iter(summary)),
+        json!([[null, -32600, null], [9, -32600, null], [5, null, 1], [5, null, 2]])
+    );
+    let large = json!(Vec::from_iter((0..600).map(|id| step(id, "More."))));
+    assert_eq!(answers("2025-03-26", &[large])[0].as_array().unwrap().len(), 600);
+    for (version, batch) in [("2025-03-26", json!([])), ("2025-06-18", json!([step(1, "No.")]))] {
+        assert_eq!(answers(version, &[batch])[0]["error"]["code"], -32600);
+    }
+}
