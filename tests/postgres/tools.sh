@@ -11,6 +11,27 @@ need_postgres() {
     export POSTGRES_BIN=$TOOLS/postgres/bin
 }
 
+# Sets PGBOUNCER. conda-forge has none, and Debian's package would start a service, so it is unpacked.
+need_pgbouncer() {
+    if ! PGBOUNCER=$(command -v pgbouncer); then
+        install_once pgbouncer debian unpack_pgbouncer "$TOOLS/pgbouncer"
+        PGBOUNCER=$TOOLS/pgbouncer/pgbouncer
+    fi
+    export PGBOUNCER
+}
+
+unpack_pgbouncer() {
+    mkdir "$1" && cd "$1" || return
+    if ((EUID == 0)); then apt-get update -qq; fi
+    local libraries package
+    libraries=$(apt-cache depends pgbouncer | grep -oE 'lib(c-?ares|event)[^ >]*') || return
+    # shellcheck disable=SC2086 # One word for each package.
+    apt-get download -qq pgbouncer $libraries || return
+    for package in *.deb; do dpkg -x "$package" . || return; done
+    printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "$1"/usr/lib/*-linux-gnu "$1/usr/sbin/pgbouncer" >pgbouncer
+    chmod +x pgbouncer
+}
+
 # start_postgres [SETTING=VALUE...]: makes a server, and sets POSTGRES_URL to an empty database
 # whose owner has no other rights. Follow it with `trap stop_postgres EXIT`.
 start_postgres() {

@@ -16,6 +16,10 @@ pub enum Fault {
     Sql(#[from] tokio_postgres::Error),
     #[error(transparent)]
     Io(#[from] std::io::Error),
+    #[error("error connecting to server: {0}")]
+    Unreachable(std::io::Error),
+    #[error("no server is of the kind that target_session_attrs asks for")]
+    WrongKind,
     #[error(transparent)]
     Tls(#[from] rustls::Error),
     #[error(transparent)]
@@ -62,7 +66,7 @@ impl Fault {
             Self::Sql(error) => {
                 error.as_db_error().is_none_or(|it| it.parsed_severity() != Some(Severity::Error))
             }
-            _ => matches!(self, Self::Silent(_) | Self::Closed),
+            _ => matches!(self, Self::Silent(_) | Self::Closed | Self::Unreachable(_)),
         }
     }
 
@@ -101,6 +105,7 @@ impl Fault {
             _ if self.is(&[SqlState::INSUFFICIENT_PRIVILEGE]) => {
                 " The user must own the database, or a schema in it named seqthink."
             }
+            Self::Sql(error) if cause(error).contains("require_auth") => " No password was sent.",
             // The driver does not say what kind an error is in any other way.
             Self::Sql(error) if error.to_string().contains("TLS") => {
                 " Name the server's authority with sslrootcert=FILE in the URL, or choose another sslmode."

@@ -1,24 +1,48 @@
 //! One connection, driven on the caller's thread. Statements go out together, in one round trip.
 
+mod auth;
+mod connect;
+
 use std::collections::HashMap;
 use std::pin::pin;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Either, Fuse, select};
+use futures_util::future::{Either, Fuse, select};
 use tokio::runtime::Runtime;
 use tokio_postgres::types::ToSql;
 use tokio_postgres::{Client, Error, Row, Statement};
 
-use super::sql::Sql;
+pub use self::auth::AuthRule;
+use self::connect::{Socket, connect};
+use super::sql::{Sql, sql};
 use super::{Fault, PostgresUrl};
 
 /// How long past its own time-out the server gets to report it.
 const GRACE: Duration = Duration::from_secs(5);
 
+/// A connection that sends no more than this, as a short command's, gains nothing by preparing.
+const BUSY_STATEMENTS: usize = 32;
+/// Gives a row if the server itself read our start-up message. A pooler sends its own, and passes
+/// the application's name on with a `SET`.
+const IS_DIRECT: &str = "SELECT FROM pg_settings
+    WHERE name = 'application_name' AND source = 'client' AND setting = $1";
+
+enum Route {
+    Unknown {
+        statements: usize,
+    },
+    Direct,
+    /// Each transaction may get another session, where a prepared statement's name means nothing,
+    /// or means another client's statement.
+    Pooled,
+}
+
 pub struct Link {
     client: Client,
-    /// A statement is prepared at its second use, which spares a short command those round trips.
+    route: Route,
+    application: String,
+    /// A statement is prepared at its second use on a direct route.
     prepared: HashMap<&'static str, Option<Statement>>,
     patience: Duration,
     /// Last, so that it is dropped once the client is gone.
@@ -27,23 +51,42 @@ pub struct Link {
 
 impl Link {
     pub fn connect(url: &PostgresUrl) -> Result<Self, Fault> {
-        let tls = url.tls.connector()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let mut driver =
             Driver { socket: std::future::pending().boxed().fuse(), runtime: Some(runtime) };
-        // The driver's own time-out is for each host, and does not cover the log-in.
-        let patience = url.connect_timeout().saturating_mul(url.config.get_hosts().len() as u32);
-        let (client, socket) = driver.run(within(patience, url.config.connect(tls)))?;
-        driver.socket = socket.boxed().fuse();
-        let patience = url.statement_timeout + GRACE;
-        Ok(Self { client, prepared: HashMap::new(), patience, driver })
+        let (client, socket) = driver.run(connect(url))?;
+        driver.socket = socket.fuse();
+        Ok(Self {
+            client,
+            route: Route::Unknown { statements: 0 },
+            application: url.config.get_application_name().unwrap_or_default().to_owned(),
+            prepared: HashMap::new(),
+            patience: url.statement_timeout + GRACE,
+            driver,
+        })
+    }
+
+    /// Finds out the route once the connection has proved busy.
+    fn may_prepare(&mut self, batch: &[Sql]) -> Result<bool, Fault> {
+        if let Route::Unknown { statements } = &mut self.route {
+            *statements += batch.len();
+            // A lone statement may be the ROLLBACK of a failed transaction, which answers nothing else.
+            if *statements > BUSY_STATEMENTS && batch.len() > 1 {
+                let question = sql!(IS_DIRECT, self.application.clone());
+                let reply = within(self.patience, query(&self.client, None, &question));
+                let is_direct = !self.driver.run(reply)?.is_empty();
+                self.route = if is_direct { Route::Direct } else { Route::Pooled };
+            }
+        }
+        Ok(matches!(self.route, Route::Direct))
     }
 
     /// The rows of each statement, or the first error.
     pub fn exchange(&mut self, batch: &[Sql]) -> Result<Vec<Vec<Row>>, Fault> {
-        let Self { client, prepared, patience, driver } = self;
+        let may_prepare = self.may_prepare(batch)?;
+        let Self { client, prepared, patience, driver, .. } = self;
         driver.run(async {
-            for sql in batch {
+            for sql in batch.iter().filter(|_| may_prepare) {
                 match prepared.get(sql.text) {
                     Some(Some(_)) => {}
                     None => drop(prepared.insert(sql.text, None)),
@@ -102,7 +145,7 @@ async fn within<T>(
 
 /// Reads and writes the socket while a caller waits, so there is no other thread to wake.
 struct Driver {
-    socket: Fuse<BoxFuture<'static, Result<(), Error>>>,
+    socket: Fuse<Socket>,
     runtime: Option<Runtime>,
 }
 

@@ -12,6 +12,9 @@ fn a_url_is_shown_without_its_password() {
             "postgres://[::1],b:7/shop?user=ann&password=hunter2",
             "postgres://ann@[::1]:5432,b:7/shop",
         ),
+        ("postgres://db/shop?port=5544&gssencmode=prefer", "postgres://db:5544/shop"),
+        ("postgres://db:1/a?host=b,c&dbname=shop&port=2,", "postgres://b:2,c:5432/shop"),
+        ("postgres:///shop?hostaddr=::1&client_encoding=utf8", "postgres://[::1]:5432/shop"),
     ] {
         let location: Location = text.parse().unwrap();
         assert_eq!(location.to_string(), shown);
@@ -37,6 +40,11 @@ fn a_bad_url_is_refused_by_its_cause_and_without_its_password() {
         ),
         ("postgres://ann:hunter2@db/shop?sslcert=a.pem", "go together"),
         ("postgres://ann:hunter2@db/shop?statement_timeout=0", "milliseconds"),
+        ("postgres://ann:hunter2@db/shop?port=1,2", "a value for every host"),
+        ("postgres://ann:hunter2@db/shop?gssencmode=require", "only be disable or prefer"),
+        ("postgres://ann:hunter2@db/shop?ssl_min_protocol_version=TLSv1.3", "can only be"),
+        ("postgres://ann:hunter2@db/shop?sslcrl=revoked.pem", "unknown option `sslcrl`"),
+        ("postgres://ann:hunter2@db/shop?require_auth=md5,!none", "before all or before none"),
         ("postgres:/ann:hunter2@db/shop", "a postgres:// URL"),
         ("host=db user=ann password=hunter2", "a postgres:// URL"),
         ("mysql://ann:hunter2@db/shop", "not a mysql:// URL"),

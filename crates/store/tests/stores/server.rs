@@ -122,9 +122,12 @@ fn a_newer_format_is_refused_and_left_as_it_is() {
 #[ignore = "run by tests/postgres/run"]
 fn an_older_format_is_migrated() {
     let site = Site::postgres();
-    add_chain(&mut *site.open(), "plan", &["first"]);
-    site.admin("DROP TABLE seqthink.tokens; UPDATE seqthink.store SET version = 2");
+    let first = include_str!("../../migrations/postgres/0001_chains.sql");
+    site.admin(&format!(
+        "SET ROLE seqthink; CREATE SCHEMA seqthink; {first} UPDATE seqthink.store SET version = 1"
+    ));
     assert_eq!(site.location.open_tokens().unwrap().list(), Ok(Vec::new()));
+    add_chain(&mut *site.open(), "plan", &["first"]);
     assert_eq!(texts(&mut *site.open(), "plan"), ["first"]);
 }
 
@@ -150,7 +153,7 @@ fn a_removed_chain_leaves_no_row() {
     let mut chain = add_chain(store, "walrus", &["walrus", "walrus"]);
     store.index_pending(9).unwrap();
     write(store, |transaction| push(transaction, &mut chain, dead_end("walrus")));
-    let count = "SELECT count(*) FROM (SELECT FROM seqthink.unindexed UNION ALL SELECT FROM seqthink.marks) it";
+    let count = "SELECT count(*) FROM (SELECT FROM seqthink.unindexed UNION ALL SELECT FROM seqthink.findings) it";
     assert!(dump(&site).contains("walrus") && site.admin(count) == "2");
     store.remove_chain(chain.key).unwrap();
     let left = dump(&site);
