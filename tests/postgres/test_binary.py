@@ -35,7 +35,10 @@ class Binary(unittest.TestCase):
         agent = Agent(user)
         said = work(agent)
         artifact = said[-1]["artifact_id"]
+        warned = Agent(user).step("Let us keep carts in Redis.", chainId="new")
+        self.assertIn("dead_end", [notice["kind"] for notice in warned["notices"]])
         said += [
+            warned,
             agent.call("sequential_search", query="redis failover"),
             agent.call("sequential_resume", artifact_id=artifact),
             agent.call("sequential_resume", chain_id="old", view="brief"),
@@ -62,7 +65,6 @@ class Binary(unittest.TestCase):
     def test_every_answer_is_the_same_as_on_sqlite(self):
         transcript = self.transcript(new_database())
         self.assertEqual(transcript, self.transcript(None))
-        self.assertEqual(transcript.count('"kind": "dead_end"'), 1)
         self.assertEqual(transcript.count('"kind": "repeat"'), 1)
 
     def test_a_project_moves_there_and_back_with_its_artifact_ids(self):

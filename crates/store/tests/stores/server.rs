@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread;
 
 use seqthink_core::answer::Answer;
@@ -199,12 +199,12 @@ fn a_server_that_never_answers_is_given_up_on() {
     );
 }
 
-/// Stands between a store and the server. Counts round trips, and can lose the reply to one.
+/// Stands between a store and the server. Counts round trips, and can lose a commit's reply.
 #[derive(Default)]
 struct Relay {
     trips: AtomicUsize,
     trips_answered: AtomicUsize,
-    lost_trip: AtomicUsize,
+    loses_next_commit: AtomicBool,
 }
 
 impl Relay {
@@ -237,8 +237,8 @@ impl Relay {
             } else if trip == self.trips_answered.load(SeqCst) {
                 self.trips.fetch_add(1, SeqCst);
             }
-            let is_lost = is_reply && trip == self.lost_trip.load(SeqCst);
-            if is_lost && buffer[..length].windows(6).any(|tag| tag == b"COMMIT") {
+            let is_commit = is_reply && buffer[..length].windows(7).any(|tag| tag == b"COMMIT\0");
+            if is_commit && self.loses_next_commit.swap(false, SeqCst) {
                 break;
             }
             if to.write_all(&buffer[..length]).is_err() {
@@ -282,7 +282,7 @@ fn a_commit_whose_reply_is_lost_is_not_run_again_and_its_retry_is_stored_once() 
     let relay = Relay::put_before(&mut site);
     let mut replica = Replica::new(&site);
     ["1", "2", "3"].iter().for_each(|text| drop(replica.step("plan", text).unwrap()));
-    relay.lost_trip.store(relay.trips.load(SeqCst) + 2, SeqCst);
+    relay.loses_next_commit.store(true, SeqCst);
 
     assert_says(replica.step("plan", "4").err().unwrap(), "may or may not be saved");
     assert!(matches!(replica.step("plan", "4"), Ok(Answer::Step(step)) if step.is_retry));
@@ -302,7 +302,7 @@ fn a_lost_reply_with_no_chain_id_is_stored_once_too() {
         replica.run(&[request]).remove(0)
     };
     ["1", "2", "3"].iter().for_each(|text| drop(step(text).unwrap()));
-    relay.lost_trip.store(relay.trips.load(SeqCst) + 2, SeqCst);
+    relay.loses_next_commit.store(true, SeqCst);
 
     assert_says(step("4").err().unwrap(), "may or may not be saved");
     assert!(matches!(step("4"), Ok(Answer::Step(it)) if it.is_retry && it.chain.head.steps == 4));
