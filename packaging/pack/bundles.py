@@ -48,6 +48,10 @@ def write_mcpb(release: Release, binary: Binary) -> None:
     (folder / "server").mkdir()
     shutil.copy(binary.path, folder / "server")
     entry_point = f"server/{binary.platform.program}"
+    command = [f"${{__dirname}}/{entry_point}"]
+    if binary.platform.os != "win32":
+        # Claude Desktop unpacks every file with mode 0600.
+        command[:0] = ["/bin/sh", "-c", 'test -x "$0" || chmod u+x "$0"; exec "$0"']
     optional_text = {"type": "string", "required": False, "default": ""}
     manifest: dict[str, object] = {
         "manifest_version": "0.3",
@@ -60,8 +64,8 @@ def write_mcpb(release: Release, binary: Binary) -> None:
             "type": "binary",
             "entry_point": entry_point,
             "mcp_config": {
-                "command": f"${{__dirname}}/{entry_point}",
-                "args": [],
+                "command": command[0],
+                "args": command[1:],
                 "env": {"SEQTHINK_PROJECT": "${user_config.project}"},
             },
         },

@@ -31,8 +31,11 @@ class Bundles(InScratchHome):
         self.output("mcpb", "unpack", packed("*.mcpb"), folder)
         self.output("mcpb", "validate", folder / "manifest.json")
         config = json.loads((folder / "manifest.json").read_text())["server"]["mcp_config"]
-        command = config["command"].replace("${__dirname}", str(folder))
-        main_job([command, *config["args"]], **self.options(**config["env"]))
+        words = [config["command"], *config["args"]]
+        command = [word.replace("${__dirname}", str(folder)) for word in words]
+        # As Claude Desktop leaves it on macOS.
+        (folder / "server/seqthink").chmod(0o600)
+        main_job(command, **self.options(**config["env"]))
 
     def test_server_json_names_the_packages_and_they_name_it(self):
         listing = json.loads(packed("server.json").read_text())
