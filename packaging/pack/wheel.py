@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import zipfile
 
-from .release import CRATE, DESCRIPTION, LICENSE_NAME, Binary, Platform, Release
+from .release import CRATE, DESCRIPTION, LICENSE_NAME, ROOT, Binary, Platform, Release
 
 
 def build(release: Release, profile: str, target: str | None) -> Binary:
@@ -15,6 +15,8 @@ def build(release: Release, profile: str, target: str | None) -> Binary:
     folder = release.stage("wheel")
     (folder / "pyproject.toml").write_text(_pyproject(release), "utf-8")
     command = ["maturin", "build", "--locked", "--profile", profile, "--out", "built"]
+    # Cargo looks for its config above the working folder, which is outside the checkout.
+    command += ["--config", str(ROOT / ".cargo/config.toml")]
     environment = dict(os.environ)
     if "CARGO_TARGET_DIR" in environment:
         environment["CARGO_TARGET_DIR"] = os.path.abspath(environment["CARGO_TARGET_DIR"])
