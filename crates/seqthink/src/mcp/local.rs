@@ -1,21 +1,19 @@
 //! The session of a stdio server: one client, working in a folder on this machine.
 
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use rmcp::RoleServer;
+use rmcp::model::{InputRequiredResult, InputResponses};
 use rmcp::service::RequestContext;
 use seqthink_app::{Backend, Location};
 use seqthink_core::context::Context;
 use tokio::sync::Mutex;
 
+use super::roots::Roots;
 use super::session::{RequestEnv, Session, client_name};
 use super::{Toolbox, step_log};
 use seqthink_app::settings::Settings;
-
-const ROOTS_WAIT: Duration = Duration::from_secs(2);
 
 pub struct LocalSession {
     settings: Settings,
@@ -31,6 +29,7 @@ struct State {
     env: Option<RequestEnv>,
     /// Outlasts a change of folder within one store, and so do the callers' chains.
     backend: Option<(Location, Backend)>,
+    roots: Roots,
 }
 
 impl LocalSession {
@@ -43,7 +42,8 @@ impl LocalSession {
         state: &mut State,
         request: &RequestContext<RoleServer>,
     ) -> Result<RequestEnv> {
-        let told = host_folder(request, &self.settings).await.map(|it| self.settings.in_folder(it));
+        state.roots.fetch(request).await;
+        let told = state.roots.folder(&self.settings).map(|it| self.settings.in_folder(it));
         let settings = told.as_ref().unwrap_or(&self.settings);
         let location = settings.store()?;
         let backend = match state.backend.take().filter(|(open, _)| *open == location) {
@@ -66,6 +66,9 @@ impl LocalSession {
 impl Session for LocalSession {
     async fn authorize(&self, request: &RequestContext<RoleServer>) -> Result<RequestEnv, String> {
         let mut state = self.state.lock().await;
+        if state.roots.take_late_reply() {
+            state.env = None;
+        }
         let mut env = match state.env.clone() {
             Some(env) => env,
             None => {
@@ -79,19 +82,24 @@ impl Session for LocalSession {
         Ok(env)
     }
 
-    async fn folder_changed(&self) {
-        self.state.lock().await.env = None;
+    async fn input_needed(
+        &self,
+        request: &RequestContext<RoleServer>,
+        responses: Option<&InputResponses>,
+    ) -> Option<InputRequiredResult> {
+        if !Roots::come_as_input(request) {
+            return None;
+        }
+        let mut state = self.state.lock().await;
+        if let Some(responses) = responses {
+            state.roots.accept(responses);
+            state.env = None;
+        }
+        state.roots.input_request()
     }
-}
 
-/// The client's root that we were started in, else its first. Only the older protocol can ask.
-#[expect(deprecated, reason = "roots are how hosts of the older protocol tell their folder")]
-async fn host_folder(request: &RequestContext<RoleServer>, settings: &Settings) -> Option<PathBuf> {
-    request.peer.peer_info()?.capabilities.roots.as_ref()?;
-    let listed = tokio::time::timeout(ROOTS_WAIT, request.peer.list_roots()).await.ok()?.ok()?;
-    let paths =
-        listed.roots.iter().filter_map(|root| url::Url::parse(&root.uri).ok()?.to_file_path().ok());
-    let folders: Vec<PathBuf> = paths.filter(|path| path.is_dir()).collect();
-    let started_in = folders.iter().find(|folder| settings.folder().is_in_project_of(folder));
-    started_in.or(folders.first()).cloned()
+    async fn folder_changed(&self) {
+        let mut state = self.state.lock().await;
+        (state.env, state.roots) = (None, Roots::default());
+    }
 }

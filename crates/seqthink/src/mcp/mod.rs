@@ -5,6 +5,7 @@ mod local;
 mod outbox;
 mod prompt;
 mod resources;
+mod roots;
 mod server;
 mod session;
 mod stdio;

@@ -74,6 +74,10 @@ impl<S: Session> ServerHandler for Server<S> {
                 None,
             ));
         };
+        if let Some(ask) = self.session.input_needed(&request, call.input_responses.as_ref()).await
+        {
+            return Ok(ask.into());
+        }
         let reply = match self.session.authorize(&request).await {
             Ok(RequestEnv { backend, tools }) => {
                 let arguments = call.arguments.unwrap_or_default();
@@ -118,6 +122,10 @@ impl<S: Session> ServerHandler for Server<S> {
         resource: ReadResourceRequestParams,
         request: Request,
     ) -> Result<ReadResourceResponse, ErrorData> {
+        let responses = resource.input_responses.as_ref();
+        if let Some(ask) = self.session.input_needed(&request, responses).await {
+            return Ok(ask.into());
+        }
         Ok(resources::read(self.backend(&request).await?, &resource.uri).await?.into())
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rmcp::RoleServer;
+use rmcp::model::{InputRequiredResult, InputResponses};
 use rmcp::service::RequestContext;
 use seqthink_core::{limits, secrets, text};
 
@@ -15,6 +16,15 @@ pub trait Session: Send + Sync + 'static {
         &self,
         request: &RequestContext<RoleServer>,
     ) -> impl Future<Output = Result<RequestEnv, String>> + Send;
+
+    /// What a stateless client must tell us, with the request sent again, before it is answered.
+    fn input_needed(
+        &self,
+        _request: &RequestContext<RoleServer>,
+        _responses: Option<&InputResponses>,
+    ) -> impl Future<Output = Option<InputRequiredResult>> + Send {
+        async { None }
+    }
 
     /// The client's roots have changed.
     fn folder_changed(&self) -> impl Future<Output = ()> + Send {

@@ -27,6 +27,7 @@ mod recall;
 mod released;
 mod render;
 mod resume;
+mod roots;
 mod schemas;
 mod settings;
 mod setup;

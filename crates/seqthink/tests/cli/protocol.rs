@@ -153,7 +153,7 @@ fn the_stateless_era_needs_no_handshake() {
     let meta = json!({
         "io.modelcontextprotocol/protocolVersion": "2026-07-28",
         "io.modelcontextprotocol/clientInfo": { "name": "modern", "version": "1" },
-        "io.modelcontextprotocol/clientCapabilities": { "roots": {} },
+        "io.modelcontextprotocol/clientCapabilities": {},
     });
     let discovered = client.request("server/discover", json!({ "_meta": meta }));
     assert!(discovered["result"]["instructions"].as_str().unwrap().contains("sequential_resume"));
