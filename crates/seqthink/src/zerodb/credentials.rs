@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use seqthink_core::model::{Digest, Timestamp};
 use serde::Serialize;
 use serde_json::Value;
@@ -81,11 +81,40 @@ impl Source {
 
     /// Read afresh each time, since another agent may have made or replaced it.
     pub fn account(&self) -> Result<Option<Account>> {
+        check_dotenv()?;
         match self {
             Self::Environment(account) => Ok(Some(account.clone())),
             Self::Folder { folder, base } => Ok(Saved::find(folder, base.as_ref())?.account),
         }
     }
+}
+
+/// The npm package loads `.env` from its working folder. We do not, since a repository must not
+/// choose where steps go; but to ignore it would send them to another account or service.
+fn check_dotenv() -> Result<()> {
+    const NAMES: [&str; 4] =
+        ["ZERODB_API_KEY", "ZERODB_PROJECT_ID", "ZERODB_BASE_URL", "ZERODB_CONFIG_DIR"];
+    let file = std::path::absolute(".env")?;
+    // It may be a virtual environment's folder, or a pipe that would never end.
+    let bytes = file.is_file().then(|| std::fs::read(&file).ok()).flatten().unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let is_in_file = |name: &str| {
+        text.lines().filter_map(|line| line.split_once(['=', ':'])).any(|(key, value)| {
+            let value = value.split('#').next().unwrap_or_default();
+            key.trim_start_matches('\u{feff}').trim().trim_start_matches("export ").trim() == name
+                && value.contains(char::is_alphanumeric)
+        })
+    };
+    let ignored: Vec<_> =
+        NAMES.into_iter().filter(|it| std::env::var_os(it).is_none() && is_in_file(it)).collect();
+    ensure!(
+        ignored.is_empty(),
+        "seqthink does not read {}, which sets {}; set the same in the server's environment, or \
+         set it there as empty to do without",
+        file.display(),
+        ignored.join(" and ")
+    );
+    Ok(())
 }
 
 impl Saved {

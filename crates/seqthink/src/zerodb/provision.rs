@@ -14,12 +14,13 @@ use seqthink_app::system;
 impl Source {
     /// The account, which is made if need be. `lapsed` is one to replace, if nobody has yet.
     pub async fn provide(&self, lapsed: Option<&Account>) -> Result<Account, Fault> {
+        let found = self.account()?;
         let (folder, base) = match self {
             Self::Environment(account) => return Ok(account.clone()),
             Self::Folder { folder, base } => (folder, base.as_ref()),
         };
         let is_good = |account: &Account| lapsed.is_none_or(|old| old.api_key != account.api_key);
-        if let Some(account) = self.account()?.filter(is_good) {
+        if let Some(account) = found.filter(is_good) {
             return Ok(account);
         }
         let _alone = lock::acquire(&folder.join("seqthink.lock")).await?;

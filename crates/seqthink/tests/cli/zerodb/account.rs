@@ -41,6 +41,30 @@ fn a_key_in_the_environment_skips_provisioning() {
 }
 
 #[test]
+fn keys_that_are_only_in_dotenv_stop_a_new_account_and_are_named() {
+    let (service, machine) = (StandIn::start(), Sandbox::new());
+    let dotenv = format!(
+        "\u{feff}export ZERODB_API_KEY=\"{KEY}\"\r\nZERODB_PROJECT_ID = p\r\n\
+         # ZERODB_CONFIG_DIR=old\r\nZERODB_CONFIG_DIR='' # none\r\n"
+    );
+    machine.write("app/.env", dotenv);
+    let mut client = service.agent(&machine);
+    let hint = client.conclude(done())["resume_hint"].to_string();
+    assert!(client.finish().success());
+    let doctor = service.command(&machine, &["doctor", "--zerodb"]).output().unwrap().stdout;
+    for told in [hint, String::from_utf8(doctor).unwrap()] {
+        assert_has(&told, ".env, which sets ZERODB_API_KEY and ZERODB_PROJECT_ID;");
+        assert!(!told.contains(KEY), "{told}");
+    }
+    assert_eq!(service.state().calls.len(), 0);
+
+    let mut command = service.command(&machine, &["--zerodb"]);
+    command.env("ZERODB_API_KEY", KEY).env("ZERODB_PROJECT_ID", "p");
+    Client::start(&mut command).conclude_remotely(done());
+    assert_eq!(service.received(PROVISION).len(), 0);
+}
+
+#[test]
 fn agents_that_start_at_once_get_one_account_and_one_email_without_waiting() {
     let (service, shared) = (StandIn::start(), Sandbox::new());
     service.state().mood = Mood::Silent;
