@@ -31,7 +31,10 @@ class Call:
 
 @dataclass
 class Agent:
-    """One agent's moves, each a Call or a text, and the request that came before each."""
+    """One agent's moves, and the request that came before each.
+
+    A move is a Call, a text, or a function that makes one from the texts of its request.
+    """
 
     moves: list = field(default_factory=list)
     requests: list = field(default_factory=list)
@@ -86,6 +89,8 @@ class Model(ThreadingHTTPServer):
         agent = self.sub if SUB_TASK in text and MAIN_TASK not in text else self.main
         agent.requests.append(request)
         move = agent.moves.pop(0) if agent.moves else "Done."
+        if callable(move):
+            move = move(text)
         if isinstance(move, str):
             return move, None
         tools = sorted(

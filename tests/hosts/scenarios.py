@@ -14,6 +14,9 @@ BINARY = os.environ["SEQTHINK_BINARY"]
 INSTRUCTION = "seqthink: for each user prompt, record at least"
 DENIED = "seqthink: think first."
 SENT_BACK = "seqthink: you stopped early."
+RELATED = "Earlier work that may bear on this"
+AT_FILE = 'earlier findings name "src/pool.rs"'
+PROBLEM = "The invoice export deadlocks on the ledger table."
 
 
 def program(pattern):
@@ -38,6 +41,8 @@ class Scenarios:
         self.addCleanup(self.model.shutdown)
         path = f"{os.environ['TOOLS']}/node/bin:/usr/bin:/bin"
         self.env = {"HOME": str(self.home), "TMPDIR": str(root / "tmp"), "PATH": path}
+        # A busy machine must not look like a slow store.
+        self.env["SEQTHINK_HOOK_TIMEOUT"] = "60"
         self.configure()
         self.seqthink("setup", self.name)
 
@@ -78,6 +83,9 @@ class Scenarios:
     def step(self, thought, **fields):
         return self.ours(self.step_tool, {"thought": thought, **fields})
 
+    def read(self, file):
+        return self.shell(f"cat {file.relative_to(self.project)}")
+
     def touch(self, name):
         return self.shell(f"touch {name}")
 
@@ -93,6 +101,39 @@ class Scenarios:
             elif line["kind"] == "step":
                 chains[-1].append(line["text"])
         return sorted(chains)
+
+    def record(self, *steps):
+        """Saves each step as a chain of its own, as an earlier conversation would have."""
+        client = {"name": "earlier", "version": "1"}
+        hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+        requests = [("initialize", hello)] + [
+            ("tools/call", {"name": "sequentialthinking", "arguments": {"thoughtNumber": 1, **it}})
+            for it in steps
+        ]
+        lines = [
+            json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
+            for number, (method, params) in enumerate(requests)
+        ]
+        self.execute([BINARY], stdin="\n".join(lines))
+
+    def check_recall_at_a_plan(self, moves, *arguments):
+        self.record({"thought": PROBLEM})
+        agent = self.converse([*moves, "Done."], *arguments)
+        self.assertNotIn(RELATED, agent.heard(0))
+        self.assertEqual(agent.heard(-1).count(RELATED), 1)
+
+    def test_a_prompt_and_a_file_each_recall_once(self):
+        file = self.project / "src/pool.rs"
+        file.parent.mkdir()
+        file.write_text("const SIZE: usize = 4;\n")
+        pool = {"thought": "More workers starve the replica.", "ruledOut": "a larger pool"}
+        self.record({"thought": PROBLEM}, {**pool, "files": ["src/pool.rs"]})
+        file.write_text("const SIZE: usize = 8;\n")
+        agent = self.converse([self.read(file), self.read(file), "Done."], PROBLEM)
+        self.assertIn("SIZE: usize = 8", agent.heard(1))
+        counts = [(agent.heard(n).count(RELATED), agent.heard(n).count(AT_FILE)) for n in range(3)]
+        self.assertEqual(counts, [(1, 0), (1, 1), (1, 1)])
+        self.assertIn("The file has changed since.", agent.heard(1))
 
     def test_the_gate_holds_and_the_next_conversation_is_briefed(self):
         self.seqthink("gate", "2")

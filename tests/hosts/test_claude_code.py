@@ -1,7 +1,8 @@
+import re
 import unittest
 
 from model import MAIN_TASK, SUB_TASK, Call
-from scenarios import Scenarios, SubAgents, program
+from scenarios import PROBLEM, Scenarios, SubAgents, program
 
 
 class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
@@ -34,6 +35,9 @@ class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
     def shell(self, command):
         return Call("Bash", {"command": command})
 
+    def read(self, file):
+        return Call("Read", {"file_path": str(file)})
+
     def delegate(self):
         task = {"description": "Delegate", "prompt": SUB_TASK, "subagent_type": "general-purpose"}
         return [Call("Agent", {**task, "run_in_background": False})]
@@ -46,6 +50,17 @@ class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
         self.assertIn("Plan mode is active", agent.heard(0))
         self.assertIn('"artifact_id"', agent.heard(2))
         self.assertEqual(self.chains(), [["The join scans the table."]])
+
+    def test_a_plan_recalls(self):
+        def write_plan(heard):
+            file = re.search(r"/\S+/plans/\S+\.md", heard)[0]
+            return Call("Write", {"file_path": file, "content": PROBLEM})
+
+        self.env["ENABLE_TOOL_SEARCH"] = "false"
+        moves = [write_plan, Call("ExitPlanMode", {})]
+        # A headless run has that tool only if something stands in for the user, who here refuses.
+        user = ["--permission-prompt-tool", "mcp__seqthink__sequential_search"]
+        self.check_recall_at_a_plan(moves, *user, "--permission-mode", "plan", MAIN_TASK)
 
     def test_news_of_background_work_is_no_new_prompt(self):
         self.seqthink("gate", "1")

@@ -1,7 +1,7 @@
 import unittest
 
-from model import Call
-from scenarios import Scenarios, program
+from model import MAIN_TASK, Call
+from scenarios import PROBLEM, Scenarios, program
 
 
 class Gemini(Scenarios, unittest.TestCase):
@@ -26,7 +26,18 @@ class Gemini(Scenarios, unittest.TestCase):
         )
 
     def command(self, *arguments):
-        return [program(".bin/gemini"), "-m", "gemini-2.5-flash", "--yolo", "-p", *arguments]
+        mode = [] if "--approval-mode" in arguments else ["--yolo"]
+        return [program(".bin/gemini"), "-m", "gemini-2.5-flash", *mode, "-p", *arguments]
 
     def shell(self, command):
         return Call("run_shell_command", {"command": command})
+
+    def read(self, file):
+        return Call("read_file", {"file_path": str(file)})
+
+    def test_a_plan_recalls(self):
+        moves = [
+            Call("write_file", {"file_path": "fix.md", "content": PROBLEM}),
+            Call("exit_plan_mode", {"plan_filename": "fix.md"}),
+        ]
+        self.check_recall_at_a_plan(moves, MAIN_TASK, "--approval-mode", "plan")

@@ -2,7 +2,7 @@ import unittest
 from pathlib import Path
 
 from model import MAIN_TASK, SUB_TASK, Call
-from scenarios import BINARY, DENIED, INSTRUCTION, MODULES, Scenarios, SubAgents, program
+from scenarios import BINARY, DENIED, INSTRUCTION, MODULES, PROBLEM, Scenarios, SubAgents, program
 
 BUN = program("@oven/bun-linux-*/bin/bun")
 
@@ -57,11 +57,18 @@ class Omp(Scenarios, SubAgents, unittest.TestCase):
     def shell(self, command):
         return Call("bash", {"command": command})
 
+    def read(self, file):
+        return Call("read", {"path": f"{file}:1-9"})
+
     def delegate(self):
         return [Call("task", {"context": "None.", "tasks": [{"agent": "task", "task": SUB_TASK}]})]
 
     def test_a_sub_agent_has_its_own_count_and_chain(self):
         super().test_a_sub_agent_has_its_own_count_and_chain("--seq-thoughts", "1", MAIN_TASK)
+
+    def test_a_plan_recalls(self):
+        plan = Call("write", {"path": "local://fix-plan.md", "content": PROBLEM})
+        self.check_recall_at_a_plan([plan])
 
     def test_the_flag_gives_three_thoughts_kept_in_memory(self):
         self.env["SEQTHINK_STORE"] = "memory"

@@ -27,6 +27,9 @@ class Opencode(Scenarios, SubAgents, unittest.TestCase):
     def shell(self, command):
         return Call("bash", {"command": command, "description": "Run it"})
 
+    def read(self, file):
+        return Call("read", {"filePath": str(file)})
+
     def delegate(self):
         return [
             Call(

@@ -68,6 +68,17 @@ fn read_everything(backend: &Backend, chain: ChainId, projects: Projects) -> Vec
             ListFindings { projects: projects(), kind: FindingKind::Decision, cursor: None },
         ),
         read(backend, Search { projects: projects(), query: "apples".into(), limit: 9 }),
+        read(
+            backend,
+            Recall {
+                own_chains: vec![chain.to_string()],
+                wants_brief: true,
+                text: Some("theirs apples".into()),
+                files: vec![seqthink_core::recall::FileQuery::new("a".into(), "", |_| true)],
+                findings_per_file: 9,
+                ..Recall::default()
+            },
+        ),
         read(backend, ListProjects),
         read(backend, CurrentProject),
         read(backend, PendingUploads),

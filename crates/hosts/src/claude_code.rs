@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::config::entry::EntryFormat;
 use super::config::shell::Shell;
 use super::description::{
-    Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, PromptOrigin, Protocol,
-    ServerTable, Subscription, ToolUse, event, path_variable,
+    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, PromptOrigin,
+    Protocol, ServerTable, Subscription, ToolUse, event, path_variable,
 };
 
 pub const HOST: Host = Host {
@@ -57,10 +57,21 @@ pub const PROTOCOL: Protocol = Protocol {
             "WebSearch",
         ],
     },
+    subjects: &[
+        ("Read", Argument::Read("file_path")),
+        ("Edit", Argument::Edited("file_path")),
+        ("MultiEdit", Argument::Edited("file_path")),
+        ("Write", Argument::Edited("file_path")),
+        ("NotebookEdit", Argument::Edited("notebook_path")),
+        ("Bash", Argument::Command("command")),
+        ("PowerShell", Argument::Command("command")),
+        ("ExitPlanMode", Argument::Plan("plan")),
+    ],
     step_tool: None,
     needs_caller: true,
     shares_environment: true,
     has_context_at_prompt: true,
+    has_context_before_tool: true,
 };
 
 fn configure(config: &mut HostConfig) -> Result<()> {
@@ -93,7 +104,8 @@ pub fn read_event(payload: &mut Value) -> Result<Option<Event>> {
             let prompt = payload["prompt"].as_str().unwrap_or_default();
             let is_from_host =
                 payload["source"] == "system" || prompt.starts_with("<task-notification>");
-            EventKind::Prompt(if is_from_host { PromptOrigin::Host } else { PromptOrigin::User })
+            let origin = if is_from_host { PromptOrigin::Host } else { PromptOrigin::User };
+            EventKind::prompt(payload, origin)
         }
         "PreToolUse" => EventKind::BeforeTool(ToolUse::take(payload)?),
         "PostToolUse" => {

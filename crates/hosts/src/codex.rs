@@ -9,7 +9,9 @@ use super::claude_code;
 use super::config::file::ConfigFile;
 use super::config::launch::{FOLDER_VARIABLES, variable_for};
 use super::config::shell::Shell;
-use super::description::{Check, HookFile, Host, HostConfig, OffSwitch, Protocol, path_variable};
+use super::description::{
+    Argument, Check, HookFile, Host, HostConfig, OffSwitch, Protocol, path_variable,
+};
 use seqthink_app::settings;
 
 pub const HOST: Host = Host {
@@ -35,6 +37,10 @@ const PROTOCOL: Protocol = Protocol {
             "web_search",
         ],
     },
+    subjects: &[
+        ("Bash", Argument::Command("command")),
+        ("apply_patch", Argument::Patch("command")),
+    ],
     // Its calls name their thread. Changing their arguments would mean approving them too.
     needs_caller: false,
     shares_environment: false,

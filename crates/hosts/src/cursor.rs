@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::config::entry::EntryFormat;
 use super::config::shell::Shell;
 use super::description::{
-    Event, EventKind, HookFile, HookReply, Host, HostConfig, PromptOrigin, Protocol, Subscription,
-    ToolUse, event,
+    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, PromptOrigin, Protocol,
+    Subscription, ToolUse, event,
 };
 
 pub const HOST: Host = Host {
@@ -47,10 +47,18 @@ const PROTOCOL: Protocol = Protocol {
             "WebSearch",
         ],
     },
+    subjects: &[
+        ("Read", Argument::Read("file_path")),
+        ("Read", Argument::Read("path")),
+        ("Write", Argument::Edited("file_path")),
+        ("Write", Argument::Edited("path")),
+        ("Shell", Argument::Command("command")),
+    ],
     step_tool: None,
     needs_caller: false,
     shares_environment: false,
     has_context_at_prompt: false,
+    has_context_before_tool: false,
 };
 
 fn configure(config: &mut HostConfig) -> Result<()> {
@@ -68,7 +76,7 @@ fn configure(config: &mut HostConfig) -> Result<()> {
 fn read_event(payload: &mut Value) -> Result<Option<Event>> {
     let kind = match event::name(payload)? {
         "sessionStart" => EventKind::Start,
-        "beforeSubmitPrompt" => EventKind::Prompt(PromptOrigin::UserOrGate),
+        "beforeSubmitPrompt" => EventKind::prompt(payload, PromptOrigin::UserOrGate),
         "preCompact" => EventKind::CompactedSilently { summary: None },
         "preToolUse" => EventKind::BeforeTool(ToolUse::take(payload)?),
         "postToolUse" => {

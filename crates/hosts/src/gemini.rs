@@ -1,5 +1,7 @@
 //! Gemini CLI. It does not tell sub-agents apart, and has no event for a compaction that took place.
 
+use std::path::Path;
+
 use anyhow::Result;
 use seqthink_core::gate::Toolset;
 use seqthink_core::model::Digest;
@@ -8,8 +10,8 @@ use serde_json::{Value, json};
 use super::claude_code;
 use super::config::shell::Shell;
 use super::description::{
-    Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, PromptOrigin, Protocol,
-    Subscription, ToolUse, event, path_variable,
+    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, PromptOrigin,
+    Protocol, Subscription, ToolUse, event, path_variable,
 };
 
 pub const HOST: Host = Host {
@@ -49,6 +51,15 @@ const PROTOCOL: Protocol = Protocol {
             "web_fetch",
         ],
     },
+    subjects: &[
+        ("read_file", Argument::Read("file_path")),
+        ("read_many_files", Argument::Read("include")),
+        ("replace", Argument::Edited("file_path")),
+        ("write_file", Argument::Edited("file_path")),
+        ("run_shell_command", Argument::Command("command")),
+        ("exit_plan_mode", Argument::Plan("plan")),
+    ],
+    has_context_before_tool: false,
     ..claude_code::PROTOCOL
 };
 
@@ -65,19 +76,35 @@ fn configure(config: &mut HostConfig) -> Result<()> {
 fn read_event(payload: &mut Value) -> Result<Option<Event>> {
     let kind = match event::name(payload)? {
         "SessionStart" => claude_code::session_start(payload),
-        "BeforeAgent" => EventKind::Prompt(PromptOrigin::UserOrGate),
+        "BeforeAgent" => EventKind::Prompt(PromptOrigin::UserOrGate, user_text(payload)),
         "BeforeModel" => match summary(payload) {
             None => return Ok(None),
             summary => EventKind::CompactedSilently { summary },
         },
         "BeforeTool" => EventKind::BeforeTool(ToolUse::take(payload)?),
         "AfterTool" => {
-            EventKind::AfterTool(ToolUse::take(payload)?, event::take(payload, "tool_response"))
+            let mut tool = ToolUse::take(payload)?;
+            tool.input.extend(plan(&tool).map(|plan| ("plan".into(), plan.into())));
+            EventKind::AfterTool(tool, event::take(payload, "tool_response"))
         }
         "AfterAgent" => EventKind::Stop,
         _ => return Ok(None),
     };
     Event::new(payload, kind).map(Some)
+}
+
+/// A headless run puts what hooks said at the start in front of the first prompt.
+fn user_text(payload: &Value) -> String {
+    let prompt = payload["prompt"].as_str().unwrap_or_default();
+    let context = prompt.strip_prefix("<hook_context>");
+    context.and_then(|it| it.split_once("</hook_context>")).map_or(prompt, |(_, it)| it).into()
+}
+
+/// The tool that asks for approval names only the plan's file.
+fn plan(tool: &ToolUse) -> Option<String> {
+    let name = Path::new(tool.input.get("plan_filename")?.as_str()?).file_name()?;
+    let file = path_variable("GEMINI_PLANS_DIR")?.join(name);
+    file.is_file().then(|| std::fs::read_to_string(file).ok())?
 }
 
 /// A compacted history opens with its summary, after at most a message on the workspace.

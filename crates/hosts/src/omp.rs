@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::claude_code;
 use super::description::{
-    Adapter, Event, EventKind, Host, HostConfig, Protocol, RivalPlugin, ToolUse, event,
+    Adapter, Argument, Event, EventKind, Host, HostConfig, Protocol, RivalPlugin, ToolUse, event,
     path_variable,
 };
 use super::hook::policy;
@@ -33,6 +33,15 @@ const PROTOCOL: Protocol = Protocol {
         exempt: &["propose", "yield"],
         read_only: &["ask", "ast_grep", "glob", "grep", "read", "recall", "web_search"],
     },
+    subjects: &[
+        ("read", Argument::Read("path")),
+        ("edit", Argument::Edited("path")),
+        ("edit", Argument::Edited("paths")),
+        ("write", Argument::Edited("path")),
+        ("write", Argument::Plan("plan")),
+        ("bash", Argument::Command("command")),
+    ],
+    has_context_before_tool: false,
     step_tool: Some(STEP_TOOL),
     // The extension makes the calls itself, and names the caller as it does.
     needs_caller: false,
@@ -80,18 +89,36 @@ fn tools() -> Value {
     json!({ "tools": dialect::tools(Dialect::Reference).map(describe) })
 }
 
-/// MCP tools are called by writing their arguments to `xd://NAME`.
 fn read_event(payload: &mut Value) -> Result<Option<Event>> {
     let mut event = claude_code::read_event(payload)?;
-    if let Some(Event { kind: EventKind::BeforeTool(tool) | EventKind::AfterTool(tool, _), .. }) =
-        &mut event
-        && tool.name == "write"
-        && let Some(device) =
-            tool.input.get("path").and_then(|it| it.as_str()?.strip_prefix("xd://"))
+    if let Some(Event {
+        kind: EventKind::BeforeTool(tool) | EventKind::AfterTool(tool, _), ..
+    }) = &mut event
     {
-        *tool = ToolUse::take(
-            &mut json!({ "tool_name": device, "tool_input": tool.input.get("content") }),
-        )?;
+        follow_path(tool)?;
     }
     Ok(event)
+}
+
+/// OMP's paths say more than where a file is.
+fn follow_path(tool: &mut ToolUse) -> Result<()> {
+    let path = tool.input.get("path").and_then(Value::as_str).unwrap_or_default().to_owned();
+    let content = || tool.input.get("content").cloned().unwrap_or_default();
+    match (tool.name.as_str(), path.split_once("://")) {
+        // MCP tools are called by writing their arguments to `xd://NAME`.
+        ("write", Some(("xd", device))) => {
+            *tool = ToolUse::take(&mut json!({ "tool_name": device, "tool_input": content() }))?;
+        }
+        // A plan is written here, and then proposed by its title alone.
+        ("write", Some(("local", name))) if name.to_lowercase().ends_with("plan.md") => {
+            tool.input.insert("plan".into(), content());
+        }
+        // A read may end in a selector, such as `:10-20`.
+        ("read", None) => {
+            let cuts = path.match_indices(':').map(|(at, _)| &path[..at]);
+            tool.input.insert("path".into(), cuts.chain([path.as_str()]).take(4).collect());
+        }
+        _ => {}
+    }
+    Ok(())
 }

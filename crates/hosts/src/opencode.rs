@@ -5,7 +5,7 @@ use seqthink_core::gate::Toolset;
 
 use super::claude_code;
 use super::config::entry::EntryFormat;
-use super::description::{Adapter, Host, HostConfig, Protocol, path_variable};
+use super::description::{Adapter, Argument, Host, HostConfig, Protocol, path_variable};
 
 pub const HOST: Host = Host {
     entry_format: EntryFormat {
@@ -37,6 +37,14 @@ const PROTOCOL: Protocol = Protocol {
             "websearch",
         ],
     },
+    subjects: &[
+        ("read", Argument::Read("filePath")),
+        ("edit", Argument::Edited("filePath")),
+        ("write", Argument::Edited("filePath")),
+        ("apply_patch", Argument::Patch("patchText")),
+        ("bash", Argument::Command("command")),
+    ],
+    has_context_before_tool: false,
     // It tells the server its folder as an MCP root, which outranks any variable.
     shares_environment: false,
     ..claude_code::PROTOCOL

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use seqthink_core::model::{
     Finding, FindingId, FindingKind, Place, Position, StepNumber, Timestamp,
 };
-use seqthink_core::store::FindingRow;
+use seqthink_core::store::{FileKey, FindingRow};
 
 use crate::rows::{self, Damaged};
 
@@ -32,6 +32,10 @@ pub fn is_dead_end(kind: FindingKind) -> bool {
     kind == FindingKind::DeadEnd
 }
 
+pub fn numbers(keys: &[FileKey]) -> Vec<i64> {
+    keys.iter().map(|key| key.0).collect()
+}
+
 /// The last format that kept findings as marks: kind 1 for a decision and 2 for a dead end, both
 /// withdrawn by any mark of kind 4.
 pub const LAST_FORMAT_WITH_MARKS: i64 = 3;
@@ -40,6 +44,7 @@ pub const LAST_FORMAT_WITH_MARKS: i64 = 3;
 #[derive(Default)]
 pub struct Upgrade {
     pub rows: Vec<FindingRow>,
+    pub files: Vec<(Place, Vec<FileKey>)>,
     /// Indexes into `rows`, by project, label and kind.
     standing: HashMap<(i64, i64, FindingKind), Vec<usize>>,
 }
@@ -51,7 +56,9 @@ impl Upgrade {
         (project, place, entry, revision): (i64, i64, String, Option<i64>),
     ) -> Result<(), Damaged> {
         let withdrawn_by = revision.map(|place| Place::unpack(place).position);
-        for row in FindingRow::of(Place::unpack(place).chain, &rows::entry(&entry)?) {
+        let (place, entry) = (Place::unpack(place), rows::entry(&entry)?);
+        self.files.push((place, FileKey::of(&entry)));
+        for row in FindingRow::of(place.chain, &entry) {
             if withdrawn_by.is_none() {
                 self.stand(project, &row);
             }

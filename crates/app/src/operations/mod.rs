@@ -10,6 +10,7 @@ mod operation;
 mod projects;
 mod recall;
 mod table;
+mod unasked;
 
 pub use self::chains::{Changes, Cursor, Find, Found, ListChains, Order, Remove};
 pub use self::entries::{FindStep, Links, Page, PendingUploads, ReadEntries, ReadSteps};
@@ -19,5 +20,6 @@ pub use self::import::{Import, Lines};
 pub use self::index::Index;
 pub use self::operation::{Operation, Permission, Projects};
 pub use self::projects::{CheckStore, CurrentProject, ListProjects};
-pub use self::recall::{Brief, HookBrief, Search};
+pub use self::recall::{Brief, Search};
 pub use self::table::{NAMES, Visitor, by_name};
+pub use self::unasked::{Recall, Recalled};

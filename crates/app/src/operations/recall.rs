@@ -1,6 +1,5 @@
 //! Operations that recall: briefs and search.
 
-use seqthink_core::brief::digest::{self, Written};
 use seqthink_core::context::Context;
 use seqthink_core::model::{ChainId, ProjectId};
 use seqthink_core::read::{self, Target};
@@ -10,7 +9,6 @@ use seqthink_core::{Result, brief};
 use serde::{Deserialize, Serialize};
 
 use super::operation::{Operation, Projects};
-use crate::system;
 
 /// The brief of a chain or an artifact, or with no id, of the project.
 #[derive(Serialize, Deserialize)]
@@ -39,25 +37,6 @@ impl Operation for Brief {
         let chain = target.as_ref().map(Target::chain);
         let project = chain.map_or(&scope.project.id, |chain| &chain.project).clone();
         Ok(BriefReply { project, chain_id: chain.map(|chain| chain.id), brief })
-    }
-}
-
-/// What a hook tells a conversation: the briefs of what it wrote, or failing that, the notes for a
-/// fresh start.
-#[derive(Serialize, Deserialize)]
-pub struct HookBrief {
-    pub written: Vec<Written>,
-}
-
-impl Operation for HookBrief {
-    type Reply = Option<String>;
-
-    fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Self::Reply> {
-        let transaction = &mut *store.begin(Access::Read)?;
-        Ok(match digest::after_compaction(transaction, scope, &self.written)? {
-            None => digest::at_start(transaction, scope, system::now())?,
-            own => own,
-        })
     }
 }
 

@@ -15,10 +15,17 @@ const HASHED_BYTES: u64 = 16 << 20;
 
 impl ProjectFiles for Folder {
     fn fingerprint(&self, path: &str) -> Option<FileRef> {
+        self.locate(Path::new(path)).map(|(path, real)| FileRef { path, hash: hash(&real) })
+    }
+}
+
+impl Folder {
+    /// A file's path within the project, and its real path.
+    pub(super) fn locate(&self, path: &Path) -> Option<(String, PathBuf)> {
         let real = resolve(&self.root.join(path))?;
         let parts = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_string_lossy());
         let path = parts.collect::<Vec<_>>().join("/");
-        (!path.is_empty()).then(|| FileRef { path, hash: hash(&real) })
+        (!path.is_empty()).then_some((path, real))
     }
 }
 

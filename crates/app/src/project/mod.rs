@@ -3,6 +3,7 @@
 mod facts;
 mod files;
 mod git;
+mod named_file;
 mod released;
 mod remote;
 mod stamp;

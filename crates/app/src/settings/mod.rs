@@ -21,6 +21,16 @@ pub use self::table::{Values, given, names};
 use crate::project::Folder;
 use crate::system;
 
+/// When agents are told of earlier work unasked.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub enum RecallMode {
+    #[default]
+    All,
+    /// At a conversation's start, and after a compaction.
+    Start,
+    Off,
+}
+
 /// The project is only worked out when something needs it, to keep it off the launch path.
 pub struct Settings {
     pub flags: Values,
@@ -143,6 +153,15 @@ impl Settings {
     pub fn dialect(&self) -> Result<Option<Dialect>> {
         let parse = |it: &str| it.parse().map_err(|cause| anyhow!("bad dialect {it:?}: {cause}"));
         self.text(|it| &it.dialect).map(parse).transpose()
+    }
+
+    pub fn recall(&self) -> Result<RecallMode> {
+        match self.text(|it| &it.recall) {
+            None | Some("all") => Ok(RecallMode::All),
+            Some("start") => Ok(RecallMode::Start),
+            Some("off") => Ok(RecallMode::Off),
+            Some(other) => bail!("bad recall {other:?}: use all, start or off"),
+        }
     }
 
     pub fn upstream(&self) -> Result<Option<PathBuf>> {

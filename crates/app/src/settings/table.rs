@@ -40,6 +40,11 @@ pub struct Values {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     pub zerodb: Option<Switch>,
 
+    /// When agents are told of earlier work unasked: all, start or off [default: all]
+    #[arg(long, global = true, env = "SEQTHINK_RECALL", value_name = "WHEN")]
+    #[serde(deserialize_with = "unless_blank")]
+    pub recall: Option<String>,
+
     /// The gate's N.
     #[arg(skip)]
     pub thoughts: Option<u32>,

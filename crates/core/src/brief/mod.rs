@@ -4,7 +4,6 @@
 
 mod chain;
 mod compaction;
-pub mod digest;
 mod excerpt;
 mod files;
 mod findings;

@@ -2,6 +2,8 @@
 //!
 //! It judges relevance alone. Whether a note applies is left to the model that reads it.
 
+mod at_file;
+mod at_prompt;
 mod labels;
 mod notices;
 mod related;
@@ -11,6 +13,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use at_file::{
+    FileChange, FileFinding, FileFindings, FileQuery, FileReport, at_file, describe_files,
+};
+pub use at_prompt::at_prompt;
 pub(crate) use notices::Recall;
 pub use related::{FLOOR, Related, related};
 pub use wording::describe;

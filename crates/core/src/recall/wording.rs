@@ -132,7 +132,10 @@ fn quotable(
     Ok(entries)
 }
 
-fn standing_entry(transaction: &mut dyn Transaction, place: Place) -> StoreResult<Option<Entry>> {
+pub(super) fn standing_entry(
+    transaction: &mut dyn Transaction,
+    place: Place,
+) -> StoreResult<Option<Entry>> {
     let Some(entry) = transaction.entry(place)? else { return Ok(None) };
     let own = FindingsBy::Steps(place.chain, place.position..=place.position);
     let stands = match &entry.body {
@@ -161,7 +164,7 @@ fn quote(entry: &Entry, chain: &Chain, max_chars: usize) -> Option<String> {
         .find(|quote| chars(quote) <= max_chars)
 }
 
-fn byline(author: &str, at: Timestamp) -> String {
+pub(super) fn byline(author: &str, at: Timestamp) -> String {
     let date = at.date().map(|date| format!(" on {date}")).unwrap_or_default();
     format!("by {}{date}", quoted(author, AUTHOR_CHARS))
 }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use super::FileKey;
 use crate::model::{
     Body, ChainKey, Entry, Finding, FindingId, FindingKind, Place, Position, ProjectId, StepNumber,
     Timestamp,
@@ -102,6 +103,8 @@ pub enum FindingsBy<'a> {
     Steps(ChainKey, RangeInclusive<Position>),
     /// The standing findings of one kind that have a [`Finding::label_key`].
     Label(&'a ProjectId, FindingKind, i64),
+    /// The standing findings whose step has any of these keys.
+    Files(&'a ProjectId, &'a [FileKey]),
     /// The standing findings of one kind, or the withdrawn ones, strictly below a serial.
     Project { project: &'a ProjectId, kind: FindingKind, stand: bool, before: Option<u64> },
     /// Withdrawn or not, strictly above a serial, and oldest first.

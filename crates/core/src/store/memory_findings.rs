@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::FileKey;
 use super::findings::{FindingRow, FindingsBy, StatusChange};
 use crate::model::{Chain, ChainKey, Entry, FindingId, FindingKind, Place, Position, ProjectId};
 
@@ -11,6 +12,7 @@ pub struct MemoryFindings {
     places: BTreeSet<(Place, u64)>,
     ids: BTreeSet<(FindingId, u64)>,
     labels: BTreeSet<(i64, u64)>,
+    files: BTreeMap<u64, Vec<FileKey>>,
     last_serial: u64,
 }
 
@@ -22,6 +24,7 @@ impl MemoryFindings {
             self.places.insert((row.place, serial));
             self.ids.insert((row.finding.id, serial));
             self.labels.insert((row.label_key, serial));
+            self.files.insert(serial, FileKey::of(entry));
             self.rows.insert(serial, (chain.project.clone(), FindingRow { serial, ..row }));
         }
         self.change_status(chain.key, entry);
@@ -35,6 +38,7 @@ impl MemoryFindings {
                 self.rows.insert(serial, (project, FindingRow { withdrawn_by: None, ..row }));
             } else {
                 self.places.remove(&(row.place, serial));
+                self.files.remove(&serial);
                 self.ids.remove(&(row.finding.id, serial));
                 self.labels.remove(&(row.label_key, serial));
             }
@@ -62,6 +66,11 @@ impl MemoryFindings {
             FindingsBy::Steps(chain, ref steps) => {
                 Box::new(self.of_steps(chain, *steps.start(), *steps.end()).into_iter())
             }
+            FindingsBy::Files(_, keys) => {
+                let files = self.files.iter().rev();
+                let named = files.filter(|(_, own)| own.iter().any(|key| keys.contains(key)));
+                Box::new(named.map(|it| *it.0))
+            }
             FindingsBy::Project { before, .. } => {
                 Box::new(self.rows.range(..before.unwrap_or(u64::MAX)).rev().map(|it| *it.0))
             }
@@ -73,6 +82,7 @@ impl MemoryFindings {
             let (project, kind, stand) = match by {
                 FindingsBy::Id(_) | FindingsBy::Steps(..) => return true,
                 FindingsBy::Label(project, kind, _) => (project, kind, true),
+                FindingsBy::Files(project, _) => (project, row.finding.kind, true),
                 FindingsBy::Project { project, kind, stand, .. } => (project, kind, stand),
                 FindingsBy::DeadEndsAfter(project, _) => {
                     (project, FindingKind::DeadEnd, row.stands())

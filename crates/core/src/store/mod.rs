@@ -1,5 +1,6 @@
 //! What core needs of a store: transactions of plain reads and appends, with no chain rules.
 
+mod file_names;
 mod findings;
 mod index;
 mod memory;
@@ -9,6 +10,7 @@ mod projects;
 
 use std::ops::RangeInclusive;
 
+pub use file_names::{FileKey, normalized, path_endings};
 pub use findings::{FindingRow, FindingsBy, StatusChange};
 pub use index::{
     Budget, IndexedEntry, Matches, Pending, PendingEntry, Posting, SearchIndex, TermHash,
@@ -132,7 +134,7 @@ pub trait Transaction {
     fn rename_chain(&mut self, chain: ChainKey, name: Option<&str>) -> StoreResult<()>;
 
     /// Saves entries, and `chain.head`, which already includes them. With each entry go its
-    /// [`Mark::of`], its [`FindingRow::of`] and its [`StatusChange::of`].
+    /// [`Mark::of`], its [`FindingRow::of`], its [`FileKey::of`] and its [`StatusChange::of`].
     fn append(&mut self, chain: &Chain, entries: &[Entry]) -> StoreResult<()>;
 
     /// An append makes a chain the most recent of its project. This ranks it at an earlier time.

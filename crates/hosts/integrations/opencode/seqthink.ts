@@ -10,6 +10,15 @@ type Fields = Record<string, unknown>;
 type Session = { sessionID: string };
 type Tool = Session & { tool: string };
 
+interface Part extends Session {
+  id: string;
+  messageID: string;
+  type: string;
+  text?: string;
+  /** Added by a program, and not shown to the user. */
+  synthetic?: boolean;
+}
+
 interface Opencode {
   directory: string;
   client: { tui: { showToast(request: { body: Fields }): Promise<unknown> } };
@@ -24,7 +33,6 @@ interface Answer {
 export async function SeqthinkPlugin({ directory, client }: Opencode): Promise<Fields> {
   // opencode builds the system prompt anew for each model call, so these are kept to add each time.
   const briefs = new Map<string, string | undefined>();
-  const instructions = new Map<string, string | undefined>();
 
   function tellUser(message: string): void {
     client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
@@ -62,9 +70,15 @@ export async function SeqthinkPlugin({ directory, client }: Opencode): Promise<F
   }
 
   return {
-    async "chat.message"({ sessionID }: Session): Promise<void> {
+    async "chat.message"({ sessionID }: Session, { parts }: { parts: Part[] }): Promise<void> {
       if (!briefs.has(sessionID)) await brief(sessionID, "startup");
-      instructions.set(sessionID, (await ask("UserPromptSubmit", sessionID)).additionalContext);
+      const prompt = parts.flatMap((part) => (part.synthetic ? [] : (part.text ?? []))).join("\n");
+      const text = (await ask("UserPromptSubmit", sessionID, { prompt })).additionalContext;
+      const last = parts.at(-1);
+      if (!text || !last) return;
+      // Parts are kept in the order of their ids.
+      const { id, messageID } = last;
+      parts.push({ id: `${id}s`, messageID, sessionID, type: "text", text, synthetic: true });
     },
     async "experimental.session.compacting"({ sessionID }: Session): Promise<void> {
       await brief(sessionID, "compact");
@@ -73,9 +87,8 @@ export async function SeqthinkPlugin({ directory, client }: Opencode): Promise<F
       { sessionID = "" }: Partial<Session>,
       { system }: { system: string[] },
     ): Promise<void> {
-      for (const text of [briefs.get(sessionID), instructions.get(sessionID)]) {
-        if (text) system.push(text);
-      }
+      const text = briefs.get(sessionID);
+      if (text) system.push(text);
     },
     async "tool.execute.before"(
       { sessionID, tool }: Tool,
@@ -87,9 +100,10 @@ export async function SeqthinkPlugin({ directory, client }: Opencode): Promise<F
     },
     async "tool.execute.after"(call: Tool & { args: Fields }, result?: Fields): Promise<void> {
       // Only an MCP tool's result has content, and ours are MCP tools.
-      if (!result?.content) return;
-      const fields = { tool_name: call.tool, tool_input: call.args, tool_response: result };
-      await ask("PostToolUse", call.sessionID, fields);
+      const response = result?.content ? result : null;
+      const fields = { tool_name: call.tool, tool_input: call.args, tool_response: response };
+      const text = (await ask("PostToolUse", call.sessionID, fields)).additionalContext;
+      if (text && typeof result?.output === "string") result.output += `\n\n${text}`;
     },
   };
 }

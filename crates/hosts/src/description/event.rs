@@ -30,7 +30,7 @@ pub enum EventKind {
     CompactedSilently {
         summary: Option<Digest>,
     },
-    Prompt(PromptOrigin),
+    Prompt(PromptOrigin, String),
     BeforeTool(ToolUse),
     AfterTool(ToolUse, Value),
     Stop,
@@ -81,6 +81,12 @@ impl Event {
             folder: text(payload, "cwd").map(PathBuf::from),
             kind,
         })
+    }
+}
+
+impl EventKind {
+    pub fn prompt(payload: &Value, origin: PromptOrigin) -> Self {
+        Self::Prompt(origin, text(payload, "prompt").unwrap_or_default())
     }
 }
 

@@ -4,6 +4,7 @@ mod check;
 pub mod event;
 mod host;
 mod protocol;
+mod subject;
 
 pub use self::check::Check;
 pub use self::event::{Event, EventKind, HookReply, PromptOrigin, ToolUse};
@@ -12,3 +13,4 @@ pub use self::host::{
     desktop_config_folder, path_variable,
 };
 pub use self::protocol::{Protocol, Subscription};
+pub use self::subject::{Argument, Subject};

@@ -6,6 +6,7 @@ use seqthink_core::gate::Toolset;
 use serde_json::Value;
 
 use super::event::{Event, HookReply};
+use super::subject::Argument;
 
 pub struct Protocol {
     /// Translates the host's payload. Gives `None` for an event that needs no answer.
@@ -16,14 +17,19 @@ pub struct Protocol {
     pub answer_query: fn(&Value) -> Option<Value>,
     /// The host's built-in tools that the gate treats specially.
     pub tools: Toolset,
+    /// The arguments of the host's tools that hold files or a plan, by tool name.
+    pub subjects: &'static [(&'static str, Argument)],
     /// The step tool that the model sees whatever the dialect setting, if there is one.
     pub step_tool: Option<Tool>,
     /// Whether the server learns who is calling through an argument that the hook adds.
     pub needs_caller: bool,
     /// Whether the server shares the hook's variables, such as `CLAUDE_PROJECT_DIR`.
     pub shares_environment: bool,
-    /// Whether the reply to a prompt event can add text for the model.
+    /// Whether the model is sure to see text that is added to a prompt. If not, the gate's
+    /// instruction goes out at the start, and a brief that is due with a tool's result.
     pub has_context_at_prompt: bool,
+    /// Whether text can be added before a tool runs. If not, it is added to the tool's result.
+    pub has_context_before_tool: bool,
 }
 
 /// An event for which `setup` registers our command.

@@ -1,6 +1,7 @@
-//! Answers a host's hook events: the gate and the automatic brief.
+//! Answers a host's hook events: the gate, and recall.
 
 pub mod policy;
+mod recall;
 mod receipt;
 mod respond;
 mod state;

@@ -1,17 +1,15 @@
-//! Answers one hook event. Only a brief opens the store; a gate decision never does.
+//! Answers one hook event. The gate decides first, from local files alone; recall comes after.
 
 use anyhow::Result;
-use seqthink_app::{Backend, Location};
-use seqthink_core::brief::digest::{self, Written};
 use seqthink_core::call::{Call, ResumeCall};
 use seqthink_core::dialect::{self, CALLER_FIELD, Dialect, Tool};
 use seqthink_core::gate::{Action, Gate, Policy, Verdict, our_tool};
 use serde_json::Value;
 
-use super::state::{AgentFiles, HookState};
+use super::recall::{Occasion, recall};
+use super::state::{AgentFiles, HookState, Memory};
 use super::{policy, receipt};
-use crate::description::{Event, EventKind, HookReply, PromptOrigin, Protocol, ToolUse};
-use seqthink_app::operations::HookBrief;
+use crate::description::{Event, EventKind, HookReply, PromptOrigin, Protocol, Subject, ToolUse};
 use seqthink_app::settings::{Settings, told_folder};
 
 /// Fills in `reply`, which keeps whatever was settled before a failure.
@@ -24,7 +22,7 @@ pub fn respond(
     let files = AgentFiles::of(&event)?;
     // The server stays in the folder that the host was started in, wherever the agent's shell goes.
     let has_folder_variable = protocol.shares_environment && told_folder().is_some();
-    let settings = match event.folder.filter(|_| !has_folder_variable) {
+    let settings = match event.folder.clone().filter(|_| !has_folder_variable) {
         Some(folder) => settings.in_folder(folder),
         None => settings,
     };
@@ -32,34 +30,39 @@ pub fn respond(
     policy.step_tool = protocol.step_tool.unwrap_or(policy.step_tool);
     // A sub-agent in the background outlives the prompt that started it.
     let turn = event.turn.filter(|_| event.sub_agent.is_none());
-    let mut responder = Responder { protocol, settings, policy, files, turn, reply };
+    let mut responder =
+        Responder { protocol, policy, files, turn, reply, occasion: Occasion::default() };
     match event.kind {
         EventKind::Start => responder.start(),
         EventKind::SubAgentStart => {
-            responder.prompt(PromptOrigin::User).and_then(|()| responder.brief(&[]))
+            responder.occasion.wants_brief = true;
+            responder.prompt(PromptOrigin::User, String::new())
         }
         EventKind::Compacted => responder.compacted(),
-        EventKind::CompactedSilently { summary } => responder.files.update(|state| {
+        EventKind::CompactedSilently { summary } => responder.update(|state| {
             state.is_brief_due |= summary.is_none() || summary != state.summary;
             state.summary.clone_from(&summary);
         }),
-        EventKind::Prompt(origin) => responder.prompt(origin),
+        EventKind::Prompt(origin, text) => responder.prompt(origin, text),
         EventKind::BeforeTool(tool) => responder.before_tool(tool),
         EventKind::AfterTool(tool, result) => responder.after_tool(tool, &result),
         EventKind::Stop => responder.stop(),
         EventKind::Reopen | EventKind::Abort => {
-            responder.files.update(|state| state.is_sent_back = false)
+            responder.update(|state| state.is_sent_back = false)
         }
-    }
+    }?;
+    let Responder { files, reply, occasion, .. } = responder;
+    reply.context.splice(..0, recall(settings, &files, event.folder.as_deref(), occasion)?);
+    Ok(())
 }
 
 struct Responder<'a> {
     protocol: &'a Protocol,
-    settings: Settings,
     policy: Policy,
     files: AgentFiles,
     turn: Option<String>,
     reply: &'a mut HookReply,
+    occasion: Occasion,
 }
 
 impl Responder<'_> {
@@ -69,11 +72,12 @@ impl Responder<'_> {
         }
         // Old files harm nothing, so failing to remove them is not worth a notice.
         let _ = self.files.remove_expired();
-        self.brief(&[])
+        self.occasion.wants_brief = true;
+        Ok(())
     }
 
-    fn prompt(&mut self, origin: PromptOrigin) -> Result<()> {
-        let instruction = self.files.update(|state| {
+    fn prompt(&mut self, origin: PromptOrigin, text: String) -> Result<()> {
+        let (is_new, instruction) = self.update(|state| {
             let was_sent_back = std::mem::take(&mut state.is_sent_back);
             let is_new = match origin {
                 PromptOrigin::User => true,
@@ -84,8 +88,9 @@ impl Responder<'_> {
                 state.gate = Gate::default();
             }
             state.turn = self.turn.clone().filter(|_| self.policy.is_on());
-            state.gate.instruction(&self.policy).filter(|_| is_new)
+            (is_new, state.gate.instruction(&self.policy).filter(|_| is_new))
         })?;
+        self.occasion.prompt = is_new.then_some(text);
         if !self.protocol.has_context_at_prompt {
             return Ok(());
         }
@@ -103,7 +108,13 @@ impl Responder<'_> {
                 Verdict::GiveUp(notice) => self.reply.notice = Some(notice),
             }
         }
-        if ours.is_some() && self.protocol.needs_caller && self.reply.refusal.is_none() {
+        if self.reply.refusal.is_some() {
+            return Ok(());
+        }
+        if self.protocol.has_context_before_tool {
+            self.occasion.subject = Subject::of(&tool, self.protocol.subjects);
+        }
+        if ours.is_some() && self.protocol.needs_caller {
             tool.input.insert(CALLER_FIELD.into(), self.files.key.as_str().into());
             self.reply.input = Some(tool.input);
         }
@@ -123,6 +134,9 @@ impl Responder<'_> {
     }
 
     fn after_tool(&mut self, tool: ToolUse, result: &Value) -> Result<()> {
+        self.brief_if_due()?;
+        self.occasion.subject = Subject::of(&tool, self.protocol.subjects);
+        self.occasion.is_after_tool = true;
         if let Some(ours) = our_tool(&tool.name).filter(|&it| it != Tool::Search)
             && let Some(receipt) = receipt::find(result)
         {
@@ -135,10 +149,16 @@ impl Responder<'_> {
                 Ok(_) => {}
             }
             if let Some(chain) = receipt.chain {
-                self.files.add_chain(&Written { chain })?;
+                self.files.add_chain(chain)?;
+            }
+            if !receipt.findings.is_empty() || !receipt.related.is_empty() {
+                self.files.update(|memory: &mut Memory| {
+                    memory.seen.extend(&receipt.findings);
+                    memory.told.chains.extend(&receipt.related);
+                })?;
             }
         }
-        self.brief_if_due()
+        Ok(())
     }
 
     fn stop(&mut self) -> Result<()> {
@@ -152,9 +172,13 @@ impl Responder<'_> {
         Ok(())
     }
 
+    fn update<T>(&self, change: impl Fn(&mut HookState) -> T) -> Result<T> {
+        self.files.update(change)
+    }
+
     /// Starts the count afresh where the turn has changed without a prompt event.
     fn with_gate<T>(&self, change: impl Fn(&mut HookState) -> T) -> Result<T> {
-        self.files.update(|state| {
+        self.update(|state| {
             if self.turn.is_some() && self.turn != state.turn {
                 if state.turn.is_some() {
                     state.gate = Gate::default();
@@ -167,26 +191,19 @@ impl Responder<'_> {
     }
 
     fn compacted(&mut self) -> Result<()> {
-        let instruction = self.files.update(|state| state.gate.instruction(&self.policy))?;
+        let instruction = self.update(|state| state.gate.instruction(&self.policy))?;
         self.reply.context.extend(instruction);
-        self.brief(&self.files.chains())
+        self.brief_afresh()
     }
 
     fn brief_if_due(&mut self) -> Result<()> {
-        let is_due = self.files.update(|state| std::mem::take(&mut state.is_brief_due))?;
-        if is_due { self.brief(&self.files.chains()) } else { Ok(()) }
+        let is_due = self.update(|state| std::mem::take(&mut state.is_brief_due))?;
+        if is_due { self.brief_afresh() } else { Ok(()) }
     }
 
-    /// The briefs of the agent's chains; failing that, the notes for a fresh start.
-    fn brief(&mut self, written: &[Written]) -> Result<()> {
-        if self.settings.unresolved_scope().is_commons {
-            return Ok(());
-        }
-        let brief = match self.settings.store()? {
-            Location::Memory => digest::pointer(written),
-            _ => Backend::open(&self.settings)?.run(HookBrief { written: written.to_vec() })?,
-        };
-        self.reply.context.splice(..0, brief);
-        Ok(())
+    /// After a compaction, all that was told may be told again.
+    fn brief_afresh(&mut self) -> Result<()> {
+        self.occasion.wants_brief = true;
+        self.files.update(|memory| *memory = Memory::default())
     }
 }

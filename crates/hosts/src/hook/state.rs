@@ -1,17 +1,19 @@
-//! What hooks remember of one agent in one conversation: two small local files, which hold none of its text.
+//! What hooks remember of one agent in one conversation: three small local files, which hold none of its text.
 //!
-//! The files are never synced. Losing one costs a few more steps, or a brief.
+//! The files are never synced. Losing one costs a few more steps, or a brief, or a repeat.
 
+use std::collections::BTreeSet;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use seqthink_core::brief::digest::Written;
 use seqthink_core::gate::Gate;
-use seqthink_core::model::Digest;
+use seqthink_core::model::{Digest, FindingId, Timestamp};
+use seqthink_core::recall::Told;
 use seqthink_core::text;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::description::Event;
@@ -20,7 +22,7 @@ use seqthink_app::system;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const KEPT_DAYS: u32 = 30;
 
-#[derive(Default, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct HookState {
     pub gate: Gate,
@@ -34,7 +36,41 @@ pub struct HookState {
     pub summary: Option<Digest>,
 }
 
-/// One agent's [`HookState`], and its log of the chains that it wrote to or resumed.
+/// What is in the agent's context since its last compaction. It is kept apart from [`HookState`],
+/// so that a gate decision costs the same however long the conversation is.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    pub told: Told,
+    /// The findings that it wrote, or saw in a tool's reply.
+    pub seen: BTreeSet<FindingId>,
+    /// Hashes of the paths that it has read or edited.
+    pub files: BTreeSet<i64>,
+    /// When the store last failed to answer.
+    pub failed_at: Timestamp,
+}
+
+/// Something that has a file of its own for each agent.
+pub trait Stored: Default + Serialize + DeserializeOwned {
+    const EXTENSION: &str;
+}
+
+impl Stored for HookState {
+    const EXTENSION: &str = "json";
+}
+
+impl Stored for Memory {
+    const EXTENSION: &str = "told";
+}
+
+/// A line of the log of chains.
+#[derive(Serialize, Deserialize)]
+struct Logged {
+    /// The name or id that the reply gave.
+    chain: String,
+}
+
+/// One agent's [`HookState`] and [`Memory`], and its log of the chains that it wrote to or resumed.
 pub struct AgentFiles {
     folder: PathBuf,
     /// Identifies the agent. Ids come from the host, so they are hashed before they name a file.
@@ -47,21 +83,30 @@ impl AgentFiles {
         Ok(Self { folder: system::data_folder()?.join("conversations"), key: key.as_str().into() })
     }
 
+    pub fn read<S: Stored>(&self) -> S {
+        let read = || {
+            let file = File::open(self.path(S::EXTENSION)).ok()?;
+            file.lock_shared().ok()?;
+            serde_json::from_str(&io::read_to_string(file).ok()?).ok()
+        };
+        read().unwrap_or_default()
+    }
+
     /// Changes the state under a lock, since hosts run hooks in parallel. No file is made until
     /// there is something to remember, so `change` may run twice.
-    pub fn update<T>(&self, change: impl Fn(&mut HookState) -> T) -> Result<T> {
-        let path = self.path("json");
+    pub fn update<S: Stored, T>(&self, change: impl Fn(&mut S) -> T) -> Result<T> {
+        let path = self.path(S::EXTENSION);
         if !path.exists() {
-            let mut state = HookState::default();
+            let mut state = S::default();
             let outcome = change(&mut state);
-            if state == HookState::default() {
+            if text::json(&state) == text::json(&S::default()) {
                 return Ok(outcome);
             }
         }
         self.locked(&path, File::options().read(true).write(true), |file| {
             let mut before = Vec::new();
             file.read_to_end(&mut before)?;
-            let mut state: HookState = serde_json::from_slice(&before).unwrap_or_default();
+            let mut state: S = serde_json::from_slice(&before).unwrap_or_default();
             let outcome = change(&mut state);
             let after = text::json(&state);
             if after.as_bytes() != before {
@@ -74,19 +119,19 @@ impl AgentFiles {
     }
 
     /// Logs a chain apart from the state, so that a gate decision costs the same however much was written.
-    pub fn add_chain(&self, written: &Written) -> Result<()> {
+    pub fn add_chain(&self, chain: String) -> Result<()> {
         // The line break goes first, so that a line cut short by a crash spoils no other.
-        let line = format!("\n{}", text::json(written));
+        let line = format!("\n{}", text::json(&Logged { chain }));
         let mut options = File::options();
         let options = options.read(true).append(true);
         self.locked(&self.path("jsonl"), options, |file| file.write_all(line.as_bytes()))
     }
 
-    pub fn chains(&self) -> Vec<Written> {
+    pub fn chains(&self) -> Vec<String> {
         let lines = std::fs::read(self.path("jsonl")).unwrap_or_default();
         lines
             .split(|&byte| byte == b'\n')
-            .filter_map(|line| serde_json::from_slice(line).ok())
+            .filter_map(|line| Some(serde_json::from_slice::<Logged>(line).ok()?.chain))
             .collect()
     }
 

@@ -18,6 +18,7 @@ pub struct GivenSettings {
 
 impl GivenSettings {
     pub fn new(settings: &Settings, config: &HostConfig) -> Result<Self> {
+        settings.recall()?;
         let heading = config.is_in_project().then(|| config.root.display().to_string());
         let folder = given(settings.flags.project.as_deref()).and_then(as_folder);
         Ok(Self {

@@ -20,6 +20,7 @@ mod stdio;
 mod tail;
 mod token;
 mod view;
+mod why;
 
 use anyhow::Result;
 
@@ -54,6 +55,8 @@ enum Command {
     Search(search::Args),
     /// Print the brief of a chain, or of the project
     Brief(brief::Args),
+    /// List the standing decisions and dead ends that name a file
+    Why(why::Args),
     /// Open the web viewer
     View(view::Args),
     /// Write a chain, or the whole project, to standard output
@@ -95,6 +98,7 @@ impl Cli {
             Some(Command::Tail(args)) => tail::run(args, &settings()?),
             Some(Command::Search(args)) => search::run(args, &settings()?),
             Some(Command::Brief(args)) => brief::run(args, &settings()?),
+            Some(Command::Why(args)) => why::run(args, &settings()?),
             Some(Command::View(args)) => view::run(args, &settings()?),
             Some(Command::Export(args)) => export::run(args, &settings()?),
             Some(Command::Import(args)) => import::run(args, &settings()?),

@@ -19,6 +19,14 @@ CREATE INDEX project_findings ON seqthink.findings (project, is_dead_end, serial
 -- The planner's samples would keep text that `rm` removed.
 ALTER TABLE seqthink.findings ALTER label SET STATISTICS 0;
 
+-- The hashed names of the files that a step with findings refers to.
+CREATE TABLE seqthink.finding_files (
+    key bigint NOT NULL,
+    place bigint NOT NULL,
+    PRIMARY KEY (key, place)
+);
+CREATE INDEX finding_file_places ON seqthink.finding_files (place);
+
 ALTER TABLE seqthink.marks DROP COLUMN serial;
 ALTER TABLE seqthink.projects DROP COLUMN dead_ends;
 

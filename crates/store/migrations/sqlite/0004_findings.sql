@@ -17,6 +17,14 @@ CREATE INDEX finding_places ON findings (place);
 CREATE INDEX finding_labels ON findings (label_key, project, is_dead_end);
 CREATE INDEX project_findings ON findings (project, is_dead_end);
 
+-- The hashed names of the files that a step with findings refers to.
+CREATE TABLE finding_files (
+    key INTEGER NOT NULL,
+    place INTEGER NOT NULL,
+    PRIMARY KEY (key, place)
+) WITHOUT ROWID;
+CREATE INDEX finding_file_places ON finding_files (place);
+
 DROP INDEX dead_ends;
 ALTER TABLE marks DROP COLUMN serial;
 ALTER TABLE projects DROP COLUMN dead_ends;

@@ -1,13 +1,13 @@
 //! The statements that read and write findings.
 
 use seqthink_core::model::{ChainKey, Entry, Place};
-use seqthink_core::store::{FindingRow, FindingsBy, StatusChange};
+use seqthink_core::store::{FileKey, FindingRow, FindingsBy, StatusChange};
 use tokio_postgres::Row;
 
 use super::fault::Fault;
 use super::link::Link;
 use super::sql::{Sql, bytes, limit, project_key, sql, text};
-use crate::findings::{Upgrade, is_dead_end, parse};
+use crate::findings::{Upgrade, is_dead_end, numbers, parse};
 use crate::rows::packed_range;
 
 macro_rules! findings_where {
@@ -41,6 +41,15 @@ pub fn find(by: FindingsBy<'_>, count: usize) -> Sql {
                  ORDER BY serial + 0 DESC"
             );
             sql!(text, limit, bytes(&project.0), is_dead_end(kind), key)
+        }
+        FindingsBy::Files(project, keys) => {
+            let text = findings_where!(
+                "place = ANY (ARRAY (SELECT place FROM seqthink.finding_files WHERE key = ANY ($3)))
+                 AND project + 0 = ",
+                project_key!("$2"),
+                " AND withdrawn_by IS NULL ORDER BY serial + 0 DESC"
+            );
+            sql!(text, limit, bytes(&project.0), numbers(keys))
         }
         FindingsBy::Project { project, kind, stand, before } => {
             let text = findings_where!(
@@ -91,7 +100,13 @@ pub fn add(chain: ChainKey, entry: &Entry) -> impl Iterator<Item = Sql> {
             kind.map(is_dead_end),
         )
     });
-    FindingRow::of(chain, entry).map(|row| insert(&row)).chain(change)
+    let files = insert_files(Place { chain, position: entry.position }, &FileKey::of(entry));
+    FindingRow::of(chain, entry).map(|row| insert(&row)).chain(files).chain(change)
+}
+
+fn insert_files(place: Place, keys: &[FileKey]) -> Option<Sql> {
+    const TEXT: &str = "INSERT INTO seqthink.finding_files SELECT unnest($1), $2";
+    (!keys.is_empty()).then(|| sql!(TEXT, numbers(keys), place.packed()))
 }
 
 /// A dead end first locks its project's row until the commit, so their serials commit in order.
@@ -115,7 +130,7 @@ fn insert(row: &FindingRow) -> Sql {
     )
 }
 
-/// Fills the table from the marks of an older format.
+/// Fills the tables from the marks of an older format.
 pub fn upgrade(link: &mut Link) -> Result<(), Fault> {
     const STEPS: &str = "SELECT project, place, entry,
             (SELECT min(place) FROM seqthink.marks WHERE kind = 4 AND subject = e.place)
@@ -128,6 +143,10 @@ pub fn upgrade(link: &mut Link) -> Result<(), Fault> {
     }
     for rows in upgrade.rows.chunks(ROWS_PER_EXCHANGE) {
         link.exchange(&rows.iter().map(insert).collect::<Vec<_>>())?;
+    }
+    for steps in upgrade.files.chunks(ROWS_PER_EXCHANGE) {
+        let inserts = steps.iter().filter_map(|(place, keys)| insert_files(*place, keys));
+        link.exchange(&inserts.collect::<Vec<_>>())?;
     }
     link.script("DELETE FROM seqthink.marks WHERE kind IN (1, 2)")
 }

@@ -85,6 +85,7 @@ impl Store for PostgresStore {
         const ENTRIES: &str = "WITH
             entries AS (DELETE FROM seqthink.entries WHERE place BETWEEN $1 AND $2),
             findings AS (DELETE FROM seqthink.findings WHERE place BETWEEN $1 AND $2),
+            files AS (DELETE FROM seqthink.finding_files WHERE place BETWEEN $1 AND $2),
             unindexed AS (DELETE FROM seqthink.unindexed WHERE place BETWEEN $1 AND $2)
             DELETE FROM seqthink.marks WHERE subject BETWEEN $1 AND $2";
         let (first, last) = places_of(chain);

@@ -2,10 +2,11 @@
 
 use rusqlite::{Connection, Params, params};
 use seqthink_core::model::{ChainKey, Entry, Place};
-use seqthink_core::store::{FindingRow, FindingsBy, StatusChange};
+use seqthink_core::store::{FileKey, FindingRow, FindingsBy, StatusChange};
+use seqthink_core::text::json;
 
 use super::fault::Fault;
-use crate::findings::{Upgrade, is_dead_end, parse};
+use crate::findings::{Upgrade, is_dead_end, numbers, parse};
 use crate::rows::packed_range;
 
 macro_rules! findings_where {
@@ -39,6 +40,15 @@ pub fn find(db: &Connection, by: FindingsBy<'_>, limit: usize) -> Result<Vec<Fin
             );
             select(db, sql, (&project.0, is_dead_end(kind), key), limit)
         }
+        FindingsBy::Files(project, keys) => {
+            // Each `+` keeps the planner from reading all of the project's findings.
+            let sql = findings_where!(
+                "place IN (SELECT place FROM finding_files WHERE key IN (SELECT value FROM json_each(?)))
+                 AND +project = (SELECT key FROM projects WHERE id = ?)
+                 AND withdrawn_by IS NULL ORDER BY +serial DESC"
+            );
+            select(db, sql, (json(&numbers(keys)), &project.0), limit)
+        }
         FindingsBy::Project { project, kind, stand, before } => {
             let sql = in_project!(
                 "is_dead_end = ? AND (withdrawn_by IS NULL) = ? AND serial < ? ORDER BY serial DESC"
@@ -66,6 +76,7 @@ fn select(
 
 pub fn add(db: &Connection, chain: ChainKey, entry: &Entry) -> Result<(), Fault> {
     FindingRow::of(chain, entry).try_for_each(|row| insert(db, &row))?;
+    insert_files(db, Place { chain, position: entry.position }, &FileKey::of(entry))?;
     if let Some(StatusChange { step, id, kind, withdrawn_by }) = StatusChange::of(entry) {
         let sql = "UPDATE findings SET withdrawn_by = ?1
                    WHERE place = ?2 AND id = coalesce(?3, id) AND is_dead_end = coalesce(?4, is_dead_end)
@@ -98,7 +109,15 @@ fn insert(db: &Connection, row: &FindingRow) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Fills the table from the marks of an older format.
+fn insert_files(db: &Connection, place: Place, keys: &[FileKey]) -> Result<(), Fault> {
+    for key in keys {
+        let sql = "INSERT INTO finding_files VALUES (?, ?)";
+        db.prepare_cached(sql)?.execute([key.0, place.packed()])?;
+    }
+    Ok(())
+}
+
+/// Fills the tables from the marks of an older format.
 pub fn upgrade(db: &Connection) -> Result<(), Fault> {
     let mut steps = db.prepare(
         "SELECT project, place, entry, (SELECT min(place) FROM marks WHERE kind = 4 AND subject = e.place)
@@ -110,5 +129,6 @@ pub fn upgrade(db: &Connection) -> Result<(), Fault> {
         upgrade.add(step?)?;
     }
     upgrade.rows.iter().try_for_each(|row| insert(db, row))?;
+    upgrade.files.iter().try_for_each(|(place, keys)| insert_files(db, *place, keys))?;
     Ok(db.execute_batch("DELETE FROM marks WHERE kind IN (1, 2)")?)
 }

@@ -86,13 +86,16 @@ impl Recorded {
         self.notices(thought).contains(&self.chains[chain].id.to_string())
     }
 
-    /// The two chains at most that reach the floor for a prompt.
+    /// The chains that a hook names at a prompt.
     pub fn related(&mut self, prompt: &str) -> Vec<usize> {
-        let mut transaction = self.store.begin(Access::Read).unwrap();
-        let related = recall::related(&mut *transaction, &self.scope, prompt, &[]).unwrap();
-        drop(transaction);
-        let best = related.iter().take(2).filter(|it| it.score >= recall::FLOOR);
-        best.map(|it| self.index_of(it.place.chain)).collect()
+        let (transaction, told) =
+            (&mut *self.store.begin(Access::Read).unwrap(), &mut Default::default());
+        let said = recall::at_prompt(transaction, &self.scope, prompt, &[], told).unwrap();
+        let said = said.unwrap_or_default();
+        assert!(said.chars().count() <= 1_000, "{said}");
+        (0..self.chains.len())
+            .filter(|&at| said.contains(&self.chains[at].id.to_string()))
+            .collect()
     }
 
     pub fn search(&mut self, query: &str) -> Vec<(usize, u32)> {

@@ -9,7 +9,7 @@ use seqthink_core::model::{
     Timestamp, Upload,
 };
 use seqthink_core::store::{
-    Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain,
+    Access, ChainBy, ChainOrder, ChainQuery, FileKey, FindingRow, FindingsBy, MarkBy, NewChain,
     StatusChange, Transaction,
 };
 
@@ -18,6 +18,7 @@ use crate::support::{Site, on_each_store, read};
 on_each_store!(every_read_agrees_with_what_was_written);
 
 const PROJECTS: [&str; 3] = ["Zoo", "shop", "é"];
+const LABELS: [&str; 6] = ["a.rs", "A.rs", "a.rs ", "b.rs", "%", "計画"];
 const NAMES: [&str; 6] = ["a", "A", "a ", "b", "%", "計画"];
 const KINDS: [MarkKind; 6] = {
     use MarkKind::*;
@@ -187,6 +188,12 @@ impl Model {
         expect(FindingsBy::Label(project, kind, key), &|is_own, row| {
             is_own && row.stands() && (row.finding.kind, row.label_key) == (kind, key)
         });
+        let keys = [(); 2].map(|()| FileKey::mentioned(pick(rng, &LABELS).unwrap()));
+        expect(FindingsBy::Files(project, &keys), &|is_own, row| {
+            let (_, log) = self.logs.iter().find(|(it, _)| it.key == row.place.chain).unwrap();
+            let own = FileKey::of(&log[row.place.position.0 as usize - 1]);
+            is_own && row.stands() && own.iter().any(|key| keys.contains(key))
+        });
         let stand = rng.bool();
         let page = |before| FindingsBy::Project { project, kind, stand, before };
         let listed = expect(page(None), &|is_own, row| {
@@ -313,7 +320,7 @@ fn random_finding(rng: &mut Rng) -> Finding {
     Finding {
         id: FindingId::from_bits(rng.i64(0..3)),
         kind,
-        label: pick(rng, &NAMES).unwrap().into(),
+        label: pick(rng, &LABELS).unwrap().into(),
     }
 }
 

@@ -42,7 +42,7 @@ interface Tool extends ToolSpec {
 }
 
 interface Events {
-  before_agent_start: unknown;
+  before_agent_start: { prompt: string };
   agent_end: { willContinue?: boolean };
   tool_call: { toolName: string; input: Fields };
   tool_result: ToolResult & { toolName: string; input: Fields };

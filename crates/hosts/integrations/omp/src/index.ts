@@ -62,7 +62,7 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
   omp.on("agent_end", ({ willContinue }, context) => {
     if (!willContinue && !isSubAgent(context)) isInPrompt = false;
   });
-  omp.on("before_agent_start", async (_event, context) => {
+  omp.on("before_agent_start", async ({ prompt }, context) => {
     if (isInPrompt) {
       // A sub-agent has no `session_stop`, but OMP starts it again if it stops without yielding.
       const { reason } = isSubAgent(context) ? await ask(context, "Stop") : {};
@@ -72,7 +72,7 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
     const flag = omp.getFlag(FLAG);
     if (thoughts === undefined && flag) await setThoughts(context, `--${FLAG} N`, String(flag));
     const start = hasEntry(context, "message") ? {} : await ask(context, "SessionStart");
-    const replies = [start, await ask(context, "UserPromptSubmit")];
+    const replies = [start, await ask(context, "UserPromptSubmit", { prompt })];
     const texts = replies.flatMap((reply) => reply.hookSpecificOutput?.additionalContext ?? []);
     return texts.length > 0 ? { message: message(texts.join("\n\n")) } : undefined;
   });
@@ -84,9 +84,11 @@ export default async function sequentialThinking(omp: Omp): Promise<void> {
   });
   omp.on("tool_result", async ({ toolName, input, content, isError }, context) => {
     if (toolName === "yield" && !isError) isInPrompt = false;
-    if (!/sequential|interleaved/.test(toolName)) return;
-    const fields = { tool_name: toolName, tool_input: input, tool_response: { content, isError } };
-    await ask(context, "PostToolUse", fields);
+    // Only our own tools' results are read, and others may be large.
+    const result = /sequential|interleaved/.test(toolName) ? { content, isError } : null;
+    const fields = { tool_name: toolName, tool_input: input, tool_response: result };
+    const text = (await ask(context, "PostToolUse", fields)).hookSpecificOutput?.additionalContext;
+    return text ? { content: [...content, { type: "text", text }] } : undefined;
   });
 
   omp.on("session_stop", async ({ last_assistant_message }, context) => {

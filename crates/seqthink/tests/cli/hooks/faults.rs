@@ -96,7 +96,9 @@ fn a_broken_store_costs_the_brief_and_not_the_gate() {
     let sandbox = gated(&["1"]);
     sandbox.write(sandbox.store(), "not a database, though long enough to be taken for one");
     let agent = Agent::new(&sandbox, "s");
-    assert!(agent.prompt().is_some() && agent.is_denied("Bash") && agent.is_sent_back());
+    let reply = agent.send("UserPromptSubmit", json!({ "prompt": "Fix it." }));
+    assert!(reply["hookSpecificOutput"].to_string().contains("1 distinct step"), "{reply}");
+    assert!(agent.is_denied("Bash") && agent.is_sent_back());
     let reply = agent.send("SessionStart", json!({ "source": "compact" }));
     assert!(reply["systemMessage"].as_str().unwrap().contains("seqthink.db"), "{reply}");
     assert!(reply["hookSpecificOutput"].to_string().contains("1 distinct step"), "{reply}");

@@ -3,6 +3,7 @@
 mod brief;
 mod faults;
 mod gate;
+mod recall;
 mod resumed;
 mod wording;
 
@@ -38,6 +39,8 @@ impl<'a> Agent<'a> {
         fields["hook_event_name"] = event.into();
         fields.as_object_mut().unwrap().extend(self.identity.as_object().unwrap().clone());
         let mut command = self.sandbox.command(&["hook", self.host]);
+        // A busy machine must not look like a slow store.
+        command.env("SEQTHINK_HOOK_TIMEOUT", "120");
         // Only the event says where the agent works.
         command.current_dir(self.sandbox.home()).envs(self.variables.clone());
         hook(command, fields.to_string())
