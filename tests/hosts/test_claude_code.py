@@ -58,9 +58,9 @@ class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
 
         self.env["ENABLE_TOOL_SEARCH"] = "false"
         moves = [write_plan, Call("ExitPlanMode", {})]
-        # A headless run has that tool only if something stands in for the user, who here refuses.
-        user = ["--permission-prompt-tool", "mcp__seqthink__sequential_search"]
-        self.check_recall_at_a_plan(moves, *user, "--permission-mode", "plan", MAIN_TASK)
+        # A headless run has that tool only if it can ask for approval. Here none is given.
+        flags = ["--permission-prompt-tool", "stdio", "--permission-mode", "plan"]
+        self.check_recall_at_a_plan(moves, *flags, MAIN_TASK)
 
     def test_news_of_background_work_is_no_new_prompt(self):
         self.seqthink("gate", "1")
