@@ -10,7 +10,7 @@ use crate::search::rank::{self, Evidence, Focus};
 use crate::store::{Budget, Matches, SearchIndex, StoreResult, Transaction};
 
 /// The score from which a chain is worth a mention. It is the same in a project of any size.
-pub const FLOOR: f32 = 0.19;
+pub const FLOOR: f32 = 0.179;
 
 const CANDIDATES: usize = 8;
 /// A term in more entries than this is too common to tell chains apart, and is not read further.
@@ -51,7 +51,7 @@ pub fn related(
         return Ok(Vec::new());
     }
     let matches = look_up(transaction.index(), &scope.project.id, &query, skipped)?;
-    let evidence = rank::weigh(&query, &matches, MOST_POSTINGS);
+    let evidence = rank::weigh(&query, &matches, &Focus::CHAIN, MOST_POSTINGS);
     let asked = |it: &Evidence| it.weight * if it.is_empty() { UNKNOWN_WORD } else { 1.0 };
     let scale = (evidence.iter().map(asked).sum::<f32>() + ADDED_WEIGHT).powf(-LENGTH_POWER);
 

@@ -44,7 +44,7 @@ pub fn search(
     let terms = rank::index_terms(&query);
     let terms: Vec<_> = terms.iter().map(String::as_str).collect();
     let matches = transaction.index().look_up(project, &terms)?;
-    let evidence = rank::weigh(&query, &matches, usize::MAX);
+    let evidence = rank::weigh(&query, &matches, &Focus::ENTRY, usize::MAX);
     // Spare places make up for those that hold nothing to show, or no longer stand.
     let ranked = rank::rank(&evidence, &Focus::ENTRY, query.is_question, limit * 5 + 10);
 

@@ -14,11 +14,11 @@ use crate::store::{Matches, Posting};
 
 /// How far apart two entries may be, and still count each other's words.
 const REACH: usize = 6;
-/// The frequency that a stressed term is taken to have.
-const STRESSED_FREQUENCY: f32 = 2.0;
-/// The size class of a short step. A word counts for less in a longer entry, down to a limit.
+/// The size class of a short step.
 const USUAL_SIZE: usize = 2;
-const DAMPING_BY_EXTRA_SIZE: [f32; 4] = [1.0, 0.6, 0.35, 0.2];
+/// The length of a usual chain, and the length past which a chain is discounted no further.
+const USUAL_LENGTH: f32 = 5.0;
+const MAX_LENGTH: u32 = 32;
 /// Rarity is measured in chains. The index counts entries, so their ratio is assumed; and every
 /// project is taken to have some chains more, because a few show nothing about what is rare.
 const ENTRIES_PER_CHAIN: f32 = 6.0;
@@ -35,6 +35,12 @@ pub struct Focus {
     goal: f32,
     /// The factor for an entry that has the whole query itself.
     complete: f32,
+    /// In an entry that repeats it.
+    stressed: f32,
+    /// In an entry of the usual size, and of each larger class: a long one has any word by chance.
+    by_size: [f32; 5],
+    /// How steeply a chain is discounted for its length, which gives it more chances too.
+    length_power: f32,
     keeps_one_per_chain: bool,
 }
 
@@ -46,15 +52,21 @@ impl Focus {
         later: [0.25, 0.17, 0.12, 0.08, 0.06, 0.04],
         goal: 0.2,
         complete: 1.6,
+        stressed: 2.0,
+        by_size: [1.0, 0.6, 0.35, 0.2, 0.2],
+        length_power: 0.0,
         keeps_one_per_chain: false,
     };
-    /// Which stretch of work is about a subject. A long chain gains nothing by its length.
+    /// Which stretch of work is about a subject.
     pub const CHAIN: Self = Self {
         own: 1.5,
         earlier: [1.0, 1.0, 1.0, 0.0, 0.0, 0.0],
         later: [1.0, 1.0, 1.0, 0.0, 0.0, 0.0],
-        goal: 2.0,
+        goal: 3.0,
         complete: 1.0,
+        stressed: 3.0,
+        by_size: [1.0, 0.45, 0.2, 0.16, 0.11],
+        length_power: 0.15,
         keeps_one_per_chain: true,
     };
 
@@ -99,7 +111,7 @@ pub fn index_terms(query: &Query) -> Vec<String> {
 }
 
 /// Weighs the postings of [`index_terms`]. A concept whose list is longer than `most` is left out.
-pub fn weigh(query: &Query, matches: &Matches, most: usize) -> Vec<Evidence> {
+pub fn weigh(query: &Query, matches: &Matches, focus: &Focus, most: usize) -> Vec<Evidence> {
     let mut postings = &matches.postings[..];
     let chains = matches.documents as f32 / ENTRIES_PER_CHAIN + ASSUMED_CHAINS;
     let rarity = |occurrences: &[Occurrence]| {
@@ -114,10 +126,10 @@ pub fn weigh(query: &Query, matches: &Matches, most: usize) -> Vec<Evidence> {
         }
         let terms = concept.terms.iter().map(|&(_, share)| share).zip(lists.chunks(2));
         let (own, synonyms): (Vec<_>, Vec<_>) = terms.partition(|&(share, _)| share >= 1.0);
-        let mut all = merged(own.iter().flat_map(|(_, lists)| occurrences(concept, lists)));
+        let mut all = merged(own.iter().flat_map(|(_, lists)| occurrences(concept, lists, focus)));
         let own_rarity = rarity(&all);
         for (share, lists) in synonyms {
-            let mut found = merged(occurrences(concept, lists));
+            let mut found = merged(occurrences(concept, lists, focus));
             let share = share * (rarity(&found) / own_rarity).min(1.0);
             found.iter_mut().for_each(|it| it.frequency *= share);
             all = merged(all.into_iter().chain(found));
@@ -127,13 +139,17 @@ pub fn weigh(query: &Query, matches: &Matches, most: usize) -> Vec<Evidence> {
     evidence
 }
 
-fn occurrences(concept: &Concept, lists: &[Vec<Posting>]) -> impl Iterator<Item = Occurrence> {
+fn occurrences(
+    concept: &Concept,
+    lists: &[Vec<Posting>],
+    focus: &Focus,
+) -> impl Iterator<Item = Occurrence> {
     // An identifier or an error code is as telling in a long entry as in a short one.
-    let most_extra = if concept.kind == Kind::Whole { 0 } else { DAMPING_BY_EXTRA_SIZE.len() - 1 };
-    lists.iter().zip([1.0, STRESSED_FREQUENCY]).flat_map(move |(list, frequency)| {
+    let most_extra = if concept.kind == Kind::Whole { 0 } else { focus.by_size.len() - 1 };
+    lists.iter().zip([1.0, focus.stressed]).flat_map(move |(list, frequency)| {
         list.iter().map(move |posting| {
             let extra = posting.size().saturating_sub(USUAL_SIZE).min(most_extra);
-            let frequency = frequency * DAMPING_BY_EXTRA_SIZE[extra];
+            let frequency = frequency * focus.by_size[extra];
             Occurrence { place: posting.place(), frequency }
         })
     })
@@ -175,10 +191,15 @@ pub fn rank(
             in_chain.extend((!own.is_empty()).then_some((*weight, own)));
         }
         let bonus = if in_chain.len() == evidence.len() { focus.complete } else { 1.0 };
-        if !best.admits(ceiling * bonus) {
+        // The index knows no lengths, so the last match stands in for the chain's end.
+        let last = in_chain.iter().filter_map(|(_, own)| Some(own.last()?.place.position.0)).max();
+        let length = last.unwrap_or(1).min(MAX_LENGTH) as f32;
+        let discount = (length / USUAL_LENGTH).powf(-focus.length_power);
+        if !best.admits(ceiling * bonus * discount) {
             continue;
         }
         let scored = score_chain(chain, &in_chain, focus, has_neighbours, bonus);
+        let scored = scored.map(|(place, score)| (place, score * discount));
         if focus.keeps_one_per_chain {
             best.extend(scored.max_by(|a, b| a.1.total_cmp(&b.1)));
         } else {

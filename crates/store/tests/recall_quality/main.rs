@@ -1,4 +1,4 @@
-//! Measures recall and search on two model-labelled sets, beside plain FTS5.
+//! Measures recall and search on model-labelled sets, beside plain FTS5.
 //!
 //! `-- --nocapture` prints the tables. `RECALL_CROWD=FILE` adds a column in which the chains of that
 //! file, a JSON list of lists of step texts, share the project.
@@ -85,7 +85,8 @@ impl Column {
     }
 }
 
-fn check(name: &str, json: &str) {
+/// `noise` is the most that unrelated text may get, in percent.
+fn check(name: &str, json: &str, noise: f64) {
     let projects: Vec<Project> = serde_json::from_str(json).unwrap();
     let (english, others): (Vec<_>, Vec<_>) = projects.iter().partition(|it| it.is_english());
     let mut columns: [Column; 4] = Default::default();
@@ -112,8 +113,8 @@ fn check(name: &str, json: &str) {
         ("retry led to its chain", 90.0..=100.0, 60.0..=100.0),
         ("prompt led to its chain", 35.0..=100.0, 35.0..=100.0),
         ("search recall@3", 70.0..=100.0, 70.0..=100.0),
-        ("unrelated prompt has a chain", 0.0..=7.0, 0.0..=7.0),
-        ("unrelated step gets a notice", 0.0..=7.0, 0.0..=7.0),
+        ("unrelated prompt has a chain", 0.0..=noise, 0.0..=noise),
+        ("unrelated step gets a notice", 0.0..=noise, 0.0..=noise),
     ];
     for (measure, english, other) in &bounds {
         assert!(columns[0].percent(measure).is_some() || measure.starts_with("unrelated step"));
@@ -126,10 +127,21 @@ fn check(name: &str, json: &str) {
 
 #[test]
 fn the_short_set() {
-    check("short", include_str!("../../../core/tests/data/recall-short.json"));
+    check("short", include_str!("../../../core/tests/data/recall-short.json"), 7.0);
 }
 
 #[test]
 fn the_long_set() {
-    check("long", include_str!("../../../core/tests/data/recall-long.json"));
+    check("long", include_str!("../../../core/tests/data/recall-long.json"), 7.0);
+}
+
+#[test]
+fn the_mixed_set() {
+    check("mixed", include_str!("../../../core/tests/data/recall-mixed.json"), 10.0);
+}
+
+/// Nothing is tuned on this one.
+#[test]
+fn the_held_out_set() {
+    check("held out", include_str!("../../../core/tests/data/recall-held-out.json"), 10.0);
 }
