@@ -71,12 +71,9 @@ pub fn import(input: &[u8]) {
 }
 
 fn import_into(store: &mut dyn Store, lines: &str) -> seqthink_core::Result<()> {
-    let (mut transaction, project) = (store.begin(Access::Write)?, scope().project);
-    let mut importer =
-        Importer::new(&mut *transaction, &project, seqthink_core::model::Timestamp(1));
-    lines.lines().try_for_each(|line| importer.line(line))?;
-    importer.finish()?;
-    Ok(transaction.commit()?)
+    let (scope, now) = (scope().into(), Timestamp(1));
+    let importer = Importer { store, scope, now, unless_known: None, pause: &|| {} };
+    importer.run(&mut io::Cursor::new(lines)).map(drop)
 }
 
 fn each_chain(
@@ -105,6 +102,8 @@ fn exported(store: &mut dyn Store) -> String {
 
 fn check(store: &mut dyn Store) {
     let (lines, copy, scope) = (exported(store), &mut MemoryStore::default(), &scope());
+    import_into(copy, &lines).unwrap();
+    assert_eq!(exported(copy), lines);
     import_into(copy, &lines).unwrap();
     assert_eq!(exported(copy), lines);
     search::search(store, None, &lines, 3).unwrap();

@@ -1,11 +1,14 @@
 //! The columns of a finding that every SQL store shares, and the findings of an older store.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use seqthink_core::model::{
     Finding, FindingId, FindingKind, Place, Position, StepNumber, Timestamp,
 };
 use seqthink_core::store::{FileKey, FindingRow};
+use seqthink_core::text::json;
+use seqthink_core::transfer::Contradiction;
 
 use crate::rows::{self, Damaged};
 
@@ -40,44 +43,55 @@ pub fn numbers(keys: &[FileKey]) -> Vec<i64> {
 /// withdrawn by any mark of kind 4.
 pub const LAST_FORMAT_WITH_MARKS: i64 = 3;
 
-/// Collects the findings of such a store.
-#[derive(Default)]
+/// A step's project, place and entry, the place of its first revision, and its chain's id.
+pub type OldStep = (i64, i64, String, Option<i64>, String);
+
+/// The findings of such a store.
 pub struct Upgrade {
     pub rows: Vec<FindingRow>,
     pub files: Vec<(Place, Vec<FileKey>)>,
-    /// Indexes into `rows`, by project, label and kind.
-    standing: HashMap<(i64, i64, FindingKind), Vec<usize>>,
+    /// Retractions of the findings that later ones contradict, by packed place. Without them an
+    /// export would show those as standing.
+    pub entries: Vec<(i64, String)>,
+    /// The heads that those change, by chain.
+    pub heads: Vec<(i64, String)>,
 }
 
 impl Upgrade {
-    /// Takes the steps in order of time, each with the place of its first revision.
-    pub fn add(
-        &mut self,
-        (project, place, entry, revision): (i64, i64, String, Option<i64>),
-    ) -> Result<(), Damaged> {
-        let withdrawn_by = revision.map(|place| Place::unpack(place).position);
-        let (place, entry) = (Place::unpack(place), rows::entry(&entry)?);
-        self.files.push((place, FileKey::of(&entry)));
-        for row in FindingRow::of(place.chain, &entry) {
-            if withdrawn_by.is_none() {
-                self.stand(project, &row);
+    /// Takes the steps in order of time, and a way to read a chain's head.
+    pub fn of<E: From<Damaged>>(
+        steps: impl Iterator<Item = Result<OldStep, E>>,
+        mut read_head: impl FnMut(i64) -> Result<String, E>,
+    ) -> Result<Self, E> {
+        let (mut rows, mut standing) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        let mut files = Vec::new();
+        for step in steps {
+            let (project, place, entry, revision, chain) = step?;
+            let withdrawn_by = revision.map(|place| Place::unpack(place).position);
+            let (place, entry) = (Place::unpack(place), rows::entry(&entry)?);
+            files.push((place, FileKey::of(&entry)));
+            for row in FindingRow::of(place.chain, &entry) {
+                if withdrawn_by.is_none() {
+                    let indexed = FindingRow { serial: rows.len() as u64, ..row.clone() };
+                    let same_label = standing.entry((project, row.label_key)).or_default();
+                    same_label.push((rows::chain_id(&chain)?, indexed));
+                }
+                rows.push(FindingRow { withdrawn_by, ..row });
             }
-            self.rows.push(FindingRow { withdrawn_by, ..row });
         }
-        Ok(())
-    }
-
-    /// A finding that a later one contradicts has no retraction to point at, so it points at itself.
-    fn stand(&mut self, project: i64, row: &FindingRow) {
-        let key = |kind| (project, row.label_key, kind);
-        if let Some(opposites) = self.standing.get_mut(&key(row.finding.kind.opposite())) {
-            opposites.retain(|&index| {
-                let earlier = &mut self.rows[index];
-                earlier.withdrawn_by =
-                    (earlier.place != row.place).then_some(earlier.place.position);
-                earlier.stands()
-            });
+        let (mut entries, mut heads) = (Vec::new(), BTreeMap::new());
+        for contradiction in standing.into_values().flat_map(Contradiction::among) {
+            let FindingRow { serial, place: Place { chain, .. }, .. } = contradiction.earlier;
+            let head = match heads.entry(chain.0) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(rows::head(&read_head(chain.0)?)?),
+            };
+            let entry = contradiction.retraction(head.last.next());
+            head.apply(&entry);
+            rows[serial as usize].withdrawn_by = Some(entry.position);
+            entries.push((Place { chain, position: entry.position }.packed(), json(&entry)));
         }
-        self.standing.entry(key(row.finding.kind)).or_default().push(self.rows.len());
+        let heads = heads.into_iter().map(|(chain, head)| (chain, json(&head))).collect();
+        Ok(Self { rows, files, entries, heads })
     }
 }

@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use seqthink_core::model::{
-    ArtifactId, Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, ProjectId, StepNumber,
-    Timestamp,
+    ArtifactId, Chain, ChainId, ChainKey, Entry, Head, Mark, MarkKind, Place, Position, ProjectId,
+    StepNumber, Timestamp,
 };
 use seqthink_core::store::TermHash;
 
@@ -23,6 +23,14 @@ fn damaged<E: ToString>(what: &'static str) -> impl Fn(E) -> Damaged {
 
 pub fn entry(json: &str) -> Result<Entry, Damaged> {
     Entry::from_json(json).map_err(damaged("entry"))
+}
+
+pub fn chain_id(text: &str) -> Result<ChainId, Damaged> {
+    text.parse().map_err(damaged("chain id"))
+}
+
+pub fn head(json: &str) -> Result<Head, Damaged> {
+    serde_json::from_str(json).map_err(damaged("chain"))
 }
 
 /// Terms as an index holds them: each in hexadecimal, and followed by `ending`.
@@ -49,12 +57,12 @@ impl ChainRow {
         let continues = self.continues.map(|id| id.parse().map(ArtifactId)).transpose();
         Ok(Chain {
             key: ChainKey(self.key),
-            id: self.id.parse().map_err(damaged("chain id"))?,
+            id: chain_id(&self.id)?,
             project: ProjectId(self.project),
             name: self.name,
             continues: continues.map_err(damaged("artifact id"))?,
             recency: Timestamp(self.recency),
-            head: serde_json::from_str(&self.head).map_err(damaged("chain"))?,
+            head: head(&self.head)?,
         })
     }
 }

@@ -115,6 +115,7 @@ fn every_field_is_covered_and_each_hit_names_its_step() {
             text: "hazel".into(),
             save_as: Default::default(),
             step_count: 1,
+            unseen_steps: 0,
             wants_upload: false,
             digest: Default::default(),
         };

@@ -120,6 +120,7 @@ fn entries(target: &Target, sample: &Sample, style: Style) -> [Section; 2] {
             Vec::from_iter(has_many_authors.then(|| format!("by {}", style.author(&entry.author))));
         if let Some(conclusion) = entry.conclusion() {
             let is_latest = conclusions.is_empty();
+            remarks.extend(conclusion.merge_remark());
             let after = format!("After {}", text::count(conclusion.step_count, "step"));
             let passage = passage.boosted(if is_latest { 3.0 } else { 0.0 });
             let item = Item::entry(with_remarks(after, &remarks), passage, entry.position.0);

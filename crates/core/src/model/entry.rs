@@ -39,7 +39,6 @@ impl Entry {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[expect(clippy::large_enum_variant, reason = "nearly every entry is the large variant")]
 pub enum Body {
     Step(Step),
     Conclusion(Conclusion),
@@ -163,11 +162,24 @@ pub struct Conclusion {
     pub save_as: ArtifactKind,
     /// Steps in the chain up to here.
     pub step_count: u32,
+    /// How many of those its author had not seen, because an import merged it in after them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unseen_steps: u32,
     /// The user asked for a remote copy, which is owed until an [`Upload`] follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub wants_upload: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub digest: Digest,
+}
+
+impl Conclusion {
+    /// Shown with it wherever its steps are, so that it is not taken to cover them all.
+    pub fn merge_remark(&self) -> Option<String> {
+        let (unseen, all) = (self.unseen_steps, self.step_count);
+        (unseen > 0).then(|| {
+            format!("written in another copy of this chain, without {unseen} of its {all} steps")
+        })
+    }
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

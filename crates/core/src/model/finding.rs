@@ -133,6 +133,10 @@ pub struct Retraction {
     /// The step that withdrew it, which may be in any chain of the project.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<StepRef>,
+    /// Withdrawals that an undo's author had not seen, because an import merged it in after them.
+    /// They hold, so that all copies agree whichever came first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unseen_withdrawals: Vec<Position>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,9 +147,17 @@ pub struct StepRef {
 }
 
 impl Retraction {
+    pub fn is_overruled(&self) -> bool {
+        !self.unseen_withdrawals.is_empty()
+    }
+
     /// `Withdrew the decision f_0123456789`.
     pub fn heading(&self) -> String {
-        let verb = if self.undo { "Restored" } else { "Withdrew" };
+        let verb = match self.undo {
+            true if self.is_overruled() => "Tried to restore",
+            true => "Restored",
+            false => "Withdrew",
+        };
         format!("{verb} the {} {}", self.finding.kind, self.finding.id)
     }
 
@@ -153,6 +165,9 @@ impl Retraction {
     pub fn text(&self) -> String {
         let by = self.by.map(|by| format!("\nBy step {} of chain {}.", by.number, by.chain));
         let reason = self.reason.as_ref().map(|reason| format!("\nReason: {reason}"));
-        [self.finding.label.clone()].into_iter().chain(by).chain(reason).collect()
+        let overruled = self
+            .is_overruled()
+            .then(|| "\nAnother copy of this chain had withdrawn it as well.".into());
+        [self.finding.label.clone()].into_iter().chain(by).chain(reason).chain(overruled).collect()
     }
 }

@@ -38,7 +38,8 @@ pub fn section(target: &Target, note: &Note) -> Option<(String, String)> {
             (format!("## Step {}", step.number), remarks(step, note), step_body(step, note))
         }
         Body::Conclusion(conclusion) => {
-            let remarks = vec![format!("artifact {}", conclusion.artifact)];
+            let mut remarks = vec![format!("artifact {}", conclusion.artifact)];
+            remarks.extend(conclusion.merge_remark());
             let heading = format!("## Conclusion: {}", text::line(&conclusion.title, 200));
             (heading, remarks, conclusion.text.clone())
         }

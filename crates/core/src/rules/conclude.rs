@@ -19,6 +19,7 @@ impl Writer<'_> {
             text: call.conclusion.clone(),
             save_as: call.save_as,
             step_count: 0,
+            unseen_steps: 0,
             wants_upload: call.wants_upload,
             digest: call.digest(),
         };

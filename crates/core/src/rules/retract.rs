@@ -154,7 +154,7 @@ impl Writer<'_> {
 }
 
 /// The standing findings of other steps that have the same label and the other kind.
-pub fn opposites(
+fn opposites(
     transaction: &mut dyn Transaction,
     project: &ProjectId,
     row: &FindingRow,
@@ -167,7 +167,14 @@ pub fn opposites(
 
 pub fn retraction_of(row: &FindingRow) -> Retraction {
     let (step, finding) = (row.place.position, row.finding.clone());
-    Retraction { step, finding, undo: false, reason: None, by: None }
+    Retraction {
+        step,
+        finding,
+        undo: false,
+        reason: None,
+        by: None,
+        unseen_withdrawals: Vec::new(),
+    }
 }
 
 fn name(FindingRow { finding: Finding { id, kind, label }, .. }: &FindingRow) -> String {

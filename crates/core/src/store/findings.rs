@@ -73,7 +73,7 @@ impl StatusChange {
                 kind: step.keeps.map(FindingKind::opposite),
                 withdrawn_by: Some(entry.position),
             }),
-            Body::Retraction(retraction) => Some(Self {
+            Body::Retraction(retraction) if !retraction.is_overruled() => Some(Self {
                 step: retraction.step,
                 id: Some(retraction.finding.id),
                 kind: None,
@@ -83,10 +83,14 @@ impl StatusChange {
         }
     }
 
+    /// Whether it is about this finding of its step.
+    pub fn covers(&self, id: FindingId, kind: FindingKind) -> bool {
+        self.id.is_none_or(|it| it == id) && self.kind.is_none_or(|it| it == kind)
+    }
+
     pub fn apply(&self, row: &mut FindingRow) {
         if row.place.position == self.step
-            && self.id.is_none_or(|id| id == row.finding.id)
-            && self.kind.is_none_or(|kind| kind == row.finding.kind)
+            && self.covers(row.finding.id, row.finding.kind)
             && row.stands() == self.withdrawn_by.is_some()
         {
             row.withdrawn_by = self.withdrawn_by;

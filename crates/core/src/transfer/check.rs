@@ -1,6 +1,7 @@
 //! Holds an imported entry to what the rules would have written.
 
-use crate::model::{Body, Entry, Head, Pointer, Position};
+use super::history::History;
+use crate::model::{Body, ChainId, Entry, Retraction};
 use crate::{limits, secrets, text};
 
 /// Masks credentials, as for any text that is stored.
@@ -27,12 +28,8 @@ pub fn mask(entry: &mut Entry) {
     texts.into_iter().for_each(|text| _ = secrets::mask(text));
 }
 
-/// `head` is the chain before the entry.
-pub fn entry(head: &Head, entry: &Entry) -> Result<(), String> {
-    let points_back = |to: Position| {
-        let is_earlier = (Position::FIRST..entry.position).contains(&to);
-        ensure(is_earlier, "it points at an entry that does not come before it")
-    };
+/// `history` is the file's copy of the chain before the entry.
+pub fn entry(history: &History, entry: &Entry) -> Result<(), String> {
     name("author", &entry.author)?;
     match &entry.body {
         Body::Step(step) => {
@@ -42,27 +39,39 @@ pub fn entry(head: &Head, entry: &Entry) -> Result<(), String> {
                 step.findings.len() <= 2 * limits::FINDINGS_PER_FIELD,
                 "it has too many findings",
             )?;
-            step.branch.iter().try_for_each(|branch| name("branch", branch))?;
-            let pointers = [step.revises, step.branch_from].into_iter().flatten();
-            pointers.filter_map(|Pointer { position, .. }| position).try_for_each(points_back)
+            step.branch.iter().try_for_each(|branch| name("branch", branch))
         }
         Body::Conclusion(conclusion) => {
             long_text(&conclusion.text)?;
             ensure(conclusion.title.chars().count() <= limits::NAME_CHARS, "title is too long")?;
             ensure(
-                conclusion.step_count == head.steps,
+                conclusion.step_count == history.steps(),
                 "step_count is not the number of steps before it",
-            )
+            )?;
+            ensure(conclusion.unseen_steps <= conclusion.step_count, "unseen_steps is too high")
         }
-        Body::Outcome(outcome) => points_back(outcome.step),
-        Body::Retraction(retraction) => points_back(retraction.step),
-        Body::Upload(upload) => {
-            name("remote_id", &upload.remote_id).and(points_back(upload.conclusion))
-        }
+        Body::Outcome(_) => Ok(()),
+        Body::Retraction(it) => retraction(history, it),
+        Body::Upload(upload) => name("remote_id", &upload.remote_id),
     }
 }
 
-pub fn name(field: &str, value: &str) -> Result<(), String> {
+fn retraction(history: &History, retraction: &Retraction) -> Result<(), String> {
+    let Retraction { step, finding, undo, unseen_withdrawals: unseen, .. } = retraction;
+    let known = history.withdrawals(*step, finding.id).ok_or("its step has no such finding")?;
+    let is_known = |position| *undo && known.binary_search(position).is_ok();
+    ensure(
+        unseen.is_sorted_by(|a, b| a < b) && unseen.iter().all(is_known),
+        "unseen_withdrawals must list withdrawals of the finding that it restores, in order",
+    )
+}
+
+pub fn chain_name(value: &str) -> Result<(), String> {
+    name("name", value)?;
+    ensure(value.parse::<ChainId>().is_err(), "name must not be shaped like a chain id")
+}
+
+fn name(field: &str, value: &str) -> Result<(), String> {
     let is_clean = !value.is_empty() && text::line(value, limits::NAME_CHARS) == value;
     ensure(is_clean, &format!("{field} must be one line of 1 to {} characters", limits::NAME_CHARS))
 }

@@ -1,15 +1,27 @@
-//! Reads an export into a transaction, a line at a time. On any error, drop the transaction.
+//! Imports an export: checks all of it, and then writes it in short transactions.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::{BufRead, Seek};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FORMAT, Header, check};
-use crate::model::{
-    Body, Chain, ChainId, Entry, FindingId, MarkKind, Position, Project, ProjectId, Retraction,
-    StepRef, Timestamp,
-};
-use crate::rules::{check_room, opposites, retraction_of};
-use crate::store::{ChainBy, FindingRow, FindingsBy, MarkBy, NewChain, PAGE_BYTES, Transaction};
-use crate::{Error, Result, limits, read, text};
+use super::history::EntryId;
+use super::merge::Merge;
+use super::reader::{Incoming, Line, Reader};
+use super::settle::contradictions;
+use crate::context::Scope;
+use crate::model::{ArtifactId, Chain, ChainId, Entry, MarkKind, ProjectId, Timestamp};
+use crate::store::{Access, MarkBy, NewChain, Store, StoreError, Transaction};
+use crate::{Error, Result, project, read};
+
+/// How much one transaction takes on, in bytes of the file.
+const BATCH_BYTES: usize = 512 << 10;
+/// What writing a row costs, as so many bytes.
+const ROW_BYTES: usize = 256;
+/// What remembering an entry that is already stored costs, likewise.
+const STORED_ENTRY_BYTES: usize = 8;
+const LABELS_PER_BATCH: usize = 256;
 
 #[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Imported {
@@ -18,205 +30,243 @@ pub struct Imported {
     pub entries: u64,
     /// Chains that were already there in full.
     pub unchanged: u64,
+    /// Chains that were already there with no name, and now have one.
+    pub named: u64,
     /// Chains that were already there, and stay in another project.
     pub elsewhere: u64,
+    /// Chains that were left alone, since they are in a project that the caller cannot reach.
+    pub out_of_reach: u64,
     /// Names that another chain holds, each with the name given instead.
     pub renamed: Vec<(String, String)>,
 }
 
+pub trait Input: BufRead + Seek {}
+
+impl<T: BufRead + Seek> Input for T {}
+
 pub struct Importer<'a> {
-    transaction: &'a mut dyn Transaction,
-    project: &'a Project,
-    now: Timestamp,
-    current: Option<Incoming>,
-    /// The findings that were added, each with its project.
-    findings: Vec<(ProjectId, FindingId)>,
-    imported: Imported,
+    pub store: &'a mut dyn Store,
+    pub scope: Arc<Scope>,
+    pub now: Timestamp,
+    /// Nothing is imported if an artifact has this id. If not, all is, in one transaction.
+    pub unless_known: Option<&'a str>,
+    /// Called between transactions, to let other writers in.
+    pub pause: &'a dyn Fn(),
 }
 
-/// The chain whose entries are being read.
-struct Incoming {
-    chain: Chain,
-    stored: Position,
-    read: Position,
-    expected: Position,
-    unsaved: Vec<Entry>,
-    unsaved_bytes: usize,
+/// One chain's share of a batch.
+struct Part {
+    merge: Merge,
+    missing: Vec<Incoming>,
+    labels: BTreeSet<i64>,
+    added: u64,
 }
 
-impl<'a> Importer<'a> {
-    pub fn new(transaction: &'a mut dyn Transaction, project: &'a Project, now: Timestamp) -> Self {
-        Self {
-            now,
-            transaction,
-            project,
-            current: None,
-            findings: Vec::new(),
-            imported: Imported::default(),
+impl Importer<'_> {
+    /// [`Error::Invalid`] means that nothing was written. After any other error each chain holds a
+    /// first part of what it lacked, and another run adds the rest.
+    pub fn run(mut self, input: &mut dyn Input) -> Result<Imported> {
+        if is_known(&mut *self.store.begin(Access::Read)?, &self.scope, self.unless_known)? {
+            return Ok(Imported::default());
         }
+        self.check(Reader::new(input))?;
+        input.rewind().map_err(|cause| Error::Invalid(cause.to_string()))?;
+        self.write(Reader::new(input)).map_err(|error| match error {
+            Error::Invalid(cause) => StoreError::Failed(cause).into(),
+            error => error,
+        })
     }
 
-    /// Takes the next line that is not blank.
-    pub fn line(&mut self, line: &str) -> Result<()> {
-        let Some(mut incoming) = self.current.take() else { return self.header(line) };
-        let entry = Entry::from_json(line).map_err(|error| {
-            let (position, chain) = (incoming.read.next().0, incoming.chain.id);
-            expected(&format!("entry {position} of chain {chain}"), &error)
-        })?;
-        self.entry(&mut incoming, entry)?;
-        incoming.unsaved_bytes += line.len();
-        let is_whole = incoming.read == incoming.expected;
-        if !incoming.unsaved.is_empty() && (is_whole || incoming.unsaved_bytes > PAGE_BYTES) {
-            self.save(&mut incoming)?;
-        }
-        self.current = (!is_whole).then_some(incoming);
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Result<Imported> {
-        match self.current.take() {
-            None => self.settle_contradictions().map(|()| self.imported),
-            Some(Incoming { chain, read, expected, .. }) => Err(Error::Invalid(format!(
-                "the file ends after {} of the {} entries of chain {}",
-                read.0, expected.0, chain.id
-            ))),
-        }
-    }
-
-    /// Of a decision and a dead end with one label, the later stands, as when a step records it.
-    fn settle_contradictions(&mut self) -> Result<()> {
-        for (project, id) in std::mem::take(&mut self.findings) {
-            let found = self.transaction.findings(FindingsBy::Id(id), 1)?.pop();
-            let Some(new) = found.filter(FindingRow::stands) else { continue };
-            for other in opposites(self.transaction, &project, &new)? {
-                let is_later = (new.at, new.serial) > (other.at, other.serial);
-                let (later, earlier) = if is_later { (&new, &other) } else { (&other, &new) };
-                self.withdraw(earlier, later)?;
-                if !is_later {
-                    break;
+    /// Merges in memory alone.
+    fn check(&mut self, mut reader: Reader<'_>) -> Result<()> {
+        let mut current = None;
+        let mut artifacts = HashMap::<ArtifactId, (ChainId, EntryId)>::new();
+        loop {
+            let (transaction, mut bytes) = (&mut *self.store.begin(Access::Read)?, 0);
+            while bytes < BATCH_BYTES {
+                let Some((line, length)) = reader.next()? else { return Ok(()) };
+                bytes += length;
+                match (line, &mut current) {
+                    (Line::Header(header), _) => {
+                        current.insert(Merge::new(header)).catch_up(transaction, &self.scope)?;
+                    }
+                    (Line::Entry(incoming), Some(merge)) if merge.lacks(&incoming) => {
+                        let own = (merge.header.chain, incoming.id);
+                        let entry = merge.add(incoming).map_err(|cause| reader.refusal(&cause))?;
+                        if let Some(artifact) = entry.conclusion().map(|it| it.artifact)
+                            && (*artifacts.entry(artifact).or_insert(own) != own
+                                || is_anothers(transaction, artifact, own.0, &entry)?)
+                        {
+                            let cause =
+                                format!("artifact {artifact} is already another conclusion's");
+                            return Err(reader.refusal(&cause));
+                        }
+                    }
+                    (Line::Entry(_), _) => {}
                 }
             }
         }
+    }
+
+    fn write(&mut self, mut reader: Reader<'_>) -> Result<Imported> {
+        let (mut imported, mut labels) = (Imported::default(), BTreeSet::new());
+        let (mut parts, mut has_more) = (Vec::new(), true);
+        while has_more {
+            has_more = self.read_batch(&mut reader, &mut parts)?;
+            if parts.iter().any(Part::has_news) {
+                let mut transaction = self.store.begin(Access::Write)?;
+                self.scope = project::current(&mut *transaction, &self.scope, Access::Write)?;
+                let scope = &self.scope;
+                if is_known(&mut *transaction, scope, self.unless_known)? {
+                    return Ok(imported);
+                }
+                for part in parts.iter_mut().filter(|part| part.has_news()) {
+                    part.write(&mut *transaction, scope, self.now, &mut imported)?;
+                }
+                transaction.commit()?;
+                (self.pause)();
+            }
+            // The last chain may go on in the next batch.
+            let done = parts.len().saturating_sub(has_more.into());
+            for part in parts.drain(..done) {
+                part.finish(&self.scope, &mut imported, &mut labels);
+            }
+        }
+        self.settle(&Vec::from_iter(labels))?;
+        Ok(imported)
+    }
+
+    /// Does the slow work, with no lock held. Says whether more lines may follow.
+    fn read_batch(&mut self, reader: &mut Reader<'_>, parts: &mut Vec<Part>) -> Result<bool> {
+        let (transaction, mut bytes) = (&mut *self.store.begin(Access::Read)?, 0);
+        while bytes < BATCH_BYTES || self.unless_known.is_some() {
+            let Some((line, length)) = reader.next()? else { return Ok(false) };
+            bytes += length + ROW_BYTES;
+            match (line, parts.last_mut()) {
+                (Line::Header(header), _) => {
+                    let mut merge = Merge::new(header);
+                    merge.catch_up(transaction, &self.scope)?;
+                    bytes += 4 * ROW_BYTES + merge.history.last().0 as usize * STORED_ENTRY_BYTES;
+                    parts.push(Part { merge, missing: vec![], labels: BTreeSet::new(), added: 0 });
+                }
+                (Line::Entry(incoming), Some(part)) => {
+                    // Even if the step is there: an earlier run may have ended before it settled.
+                    for finding in incoming.entry.step().into_iter().flat_map(|it| &it.findings) {
+                        part.labels.insert(finding.label_key());
+                        bytes += 2 * ROW_BYTES;
+                    }
+                    part.missing.extend(part.merge.lacks(&incoming).then_some(incoming));
+                }
+                (Line::Entry(_), None) => {}
+            }
+        }
+        Ok(true)
+    }
+
+    fn settle(&mut self, labels: &[(ProjectId, i64)]) -> Result<()> {
+        for labels in labels.chunks(LABELS_PER_BATCH) {
+            let (mut transaction, mut found) = (self.store.begin(Access::Read)?, Vec::new());
+            for (project, label) in labels {
+                found.extend(contradictions(&mut *transaction, project, *label)?);
+            }
+            drop(transaction);
+            for batch in found.chunks(LABELS_PER_BATCH) {
+                let mut transaction = self.store.begin(Access::Write)?;
+                batch.iter().try_for_each(|it| it.settle(&mut *transaction))?;
+                transaction.commit()?;
+                (self.pause)();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Part {
+    fn has_news(&self) -> bool {
+        !self.missing.is_empty() || self.merge.chain.is_some() && self.merge.new_name().is_some()
+    }
+
+    fn write(
+        &mut self,
+        transaction: &mut dyn Transaction,
+        scope: &Scope,
+        now: Timestamp,
+        imported: &mut Imported,
+    ) -> Result<()> {
+        self.merge.catch_up(transaction, scope)?;
+        let mut chain = self.named_chain(transaction, scope, imported)?;
+        let mut entries = Vec::new();
+        for incoming in self.missing.drain(..) {
+            if self.merge.lacks(&incoming) {
+                let entry = self.merge.add(incoming).map_err(Error::Invalid)?;
+                chain.head.apply(&entry);
+                entries.push(entry);
+            }
+        }
+        if !entries.is_empty() {
+            transaction.append(&chain, &entries)?;
+            // Old work does not push today's aside, and no clock puts a chain ahead of the present.
+            transaction.backdate(chain.key, chain.head.updated_at.min(now).max(chain.recency))?;
+            self.added += entries.len() as u64;
+        }
+        self.merge.chain = Some(chain);
         Ok(())
     }
 
-    fn withdraw(&mut self, earlier: &FindingRow, later: &FindingRow) -> Result<()> {
-        let by = self.transaction.peek(later.place.chain)?;
-        let by = by.map(|chain| StepRef { chain: chain.id, number: later.number });
-        let body = Body::Retraction(Retraction { by, ..retraction_of(earlier) });
-        if let Some(mut chain) = self.transaction.chain(ChainBy::Key(earlier.place.chain))? {
-            check_room(&chain, &body)?;
-            let (position, author) = (chain.head.last.next(), later.author.clone());
-            let entry = Entry { position, at: chain.head.updated_at, author, body };
-            chain.head.apply(&entry);
-            self.transaction.append(&chain, &[entry])?;
-            self.transaction.backdate(chain.key, chain.recency)?;
+    /// Makes the chain if it is new, and gives it the file's name if it has none.
+    fn named_chain(
+        &mut self,
+        transaction: &mut dyn Transaction,
+        scope: &Scope,
+        imported: &mut Imported,
+    ) -> Result<Chain> {
+        let Merge { header, chain, .. } = &self.merge;
+        let mut name = None;
+        if let Some(wanted) = self.merge.new_name() {
+            let project = chain.as_ref().map_or(&scope.project.id, |chain| &chain.project);
+            let given = name.insert(read::free_name(transaction, &[project], wanted)?);
+            imported.renamed.extend((given != wanted).then(|| (wanted.to_owned(), given.clone())));
         }
-        Ok(())
+        Ok(match (chain.clone(), name.as_deref()) {
+            (Some(chain), None) => chain,
+            (Some(chain), given) => {
+                transaction.rename_chain(chain.key, given)?;
+                imported.named += 1;
+                Chain { name, ..chain }
+            }
+            (None, name) => {
+                let (id, project, continues) = (header.chain, &scope.project, header.continues);
+                transaction.create_chain(&NewChain { id, project, name, continues })?
+            }
+        })
     }
 
-    fn header(&mut self, line: &str) -> Result<()> {
-        let format = parse::<serde_json::Value>(line, "a chain's header")?["seqthink"].as_u64();
-        if let Some(format) = format.filter(|&format| format > FORMAT.into()) {
-            return Err(Error::Invalid(format!(
-                "a newer seqthink wrote it (format {format}); upgrade"
-            )));
-        }
-        let header: Header = parse(line, "a chain's header")?;
-        let expected = Position(header.entries);
-        if !(1..=limits::ENTRIES_PER_CHAIN).contains(&header.entries) {
-            return Err(Error::Invalid(format!(
-                "a chain has 1 to {} entries",
-                limits::ENTRIES_PER_CHAIN
-            )));
-        }
-        let chain = match self.transaction.chain(ChainBy::Id(header.chain))? {
-            Some(chain) => chain,
-            None => self.create(header)?,
+    fn finish(self, scope: &Scope, imported: &mut Imported, all: &mut BTreeSet<(ProjectId, i64)>) {
+        let Some(chain) = self.merge.chain.filter(|_| !self.merge.is_out_of_reach) else {
+            imported.out_of_reach += 1;
+            return;
         };
-        let stored = chain.head.last;
-        self.imported.chains += u64::from(expected > stored);
-        self.imported.unchanged += u64::from(expected <= stored);
-        self.imported.elsewhere += u64::from(chain.project != self.project.id);
-        let (read, unsaved) = (Position(0), Vec::new());
-        self.current = Some(Incoming { chain, stored, read, expected, unsaved, unsaved_bytes: 0 });
-        Ok(())
-    }
-
-    fn create(&mut self, Header { chain: id, mut name, continues, .. }: Header) -> Result<Chain> {
-        if let Some(wanted) = &mut name {
-            check::name("name", wanted).map_err(Error::Invalid)?;
-            if wanted.parse::<ChainId>().is_ok() {
-                return Err(Error::Invalid("name must not be shaped like a chain id".into()));
-            }
-            let given = read::free_name(self.transaction, &[&self.project.id], wanted)?;
-            if given != *wanted {
-                self.imported.renamed.push((std::mem::replace(wanted, given.clone()), given));
-            }
-        }
-        let new = NewChain { id, project: self.project, name: name.as_deref(), continues };
-        Ok(self.transaction.create_chain(&new)?)
-    }
-
-    fn entry(&mut self, incoming: &mut Incoming, mut entry: Entry) -> Result<()> {
-        incoming.read = incoming.read.next();
-        let (id, position) = (incoming.chain.id, incoming.read.0);
-        if entry.position != incoming.read {
-            return Err(Error::Invalid(format!(
-                "position is {} where {position} is due",
-                entry.position.0
-            )));
-        }
-        if entry.position <= incoming.stored {
-            let mut stored = self.transaction.entry(incoming.chain.place(entry.position))?;
-            if stored.as_ref() != Some(&entry) {
-                // Either may come from a release that masked less.
-                stored.iter_mut().chain([&mut entry]).for_each(check::mask);
-            }
-            let differs =
-                || format!("entry {position} of chain {id} differs from the one in this store");
-            return if stored == Some(entry) { Ok(()) } else { Err(Error::Invalid(differs())) };
-        }
-        check::entry(&incoming.chain.head, &entry).map_err(Error::Invalid)?;
-        check_room(&incoming.chain, &entry.body)?;
-        check::mask(&mut entry);
-        if let Some(conclusion) = entry.conclusion() {
-            self.save(incoming)?;
-            let artifact = conclusion.artifact.to_string();
-            if !self
-                .transaction
-                .marks(MarkKind::Artifact, MarkBy::LabelPrefix(&artifact), 1)?
-                .is_empty()
-            {
-                return Err(Error::Invalid(format!(
-                    "artifact {artifact} is already another conclusion's"
-                )));
-            }
-        }
-        let findings = entry.step().into_iter().flat_map(|step| &step.findings);
-        self.findings.extend(findings.map(|it| (incoming.chain.project.clone(), it.id)));
-        incoming.chain.head.apply(&entry);
-        incoming.unsaved.push(entry);
-        Ok(())
-    }
-
-    fn save(&mut self, incoming: &mut Incoming) -> Result<()> {
-        self.transaction.append(&incoming.chain, &incoming.unsaved)?;
-        // Old work does not push today's aside, and no clock puts a chain ahead of the present.
-        let Chain { key, recency, head, .. } = &incoming.chain;
-        self.transaction.backdate(*key, head.updated_at.min(self.now).max(*recency))?;
-        self.imported.entries += incoming.unsaved.len() as u64;
-        incoming.unsaved.clear();
-        incoming.unsaved_bytes = 0;
-        Ok(())
+        imported.entries += self.added;
+        imported.chains += u64::from(self.added > 0);
+        imported.unchanged += u64::from(self.added == 0);
+        imported.elsewhere += u64::from(chain.project != scope.project.id);
+        all.extend(self.labels.into_iter().map(|label| (chain.project.clone(), label)));
     }
 }
 
-fn parse<T: serde::de::DeserializeOwned>(line: &str, what: &str) -> Result<T> {
-    serde_json::from_str(line).map_err(|error| expected(what, &error))
+fn is_known(transaction: &mut dyn Transaction, scope: &Scope, id: Option<&str>) -> Result<bool> {
+    Ok(id.map(|id| read::find_artifact(transaction, scope, id)).transpose()?.flatten().is_some())
 }
 
-fn expected(what: &str, error: &serde_json::Error) -> Error {
-    let cause = error.to_string().replace(" at line 1 column ", " at column ");
-    Error::Invalid(format!("expected {what}: {}", text::line(&cause, 300)))
+/// Another import of the same file may have stored this very conclusion a moment ago.
+fn is_anothers(
+    transaction: &mut dyn Transaction,
+    artifact: ArtifactId,
+    chain: ChainId,
+    entry: &Entry,
+) -> Result<bool> {
+    let by = MarkBy::LabelPrefix(&artifact.to_string());
+    let Some(mark) = transaction.marks(MarkKind::Artifact, by, 1)?.pop() else { return Ok(false) };
+    let is_same_chain = transaction.peek(mark.place.chain)?.is_some_and(|it| it.id == chain);
+    Ok(!is_same_chain || mark.place.position < entry.position)
 }

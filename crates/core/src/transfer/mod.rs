@@ -3,11 +3,16 @@
 //! A file names no project, so chains land in the project that imports them.
 
 mod check;
+mod history;
 mod import;
+mod merge;
+mod reader;
+mod settle;
 
 use serde::{Deserialize, Serialize};
 
-pub use import::{Imported, Importer};
+pub use import::{Imported, Importer, Input};
+pub use settle::Contradiction;
 
 use crate::model::{ArtifactId, ChainId};
 use crate::read::Target;

@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use seqthink_core::Error;
 use seqthink_core::text::count;
 use seqthink_core::transfer::Imported;
 
@@ -25,10 +26,14 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let lines = Lines::new(BufReader::new(progress.wrap_read(file)));
     let imported = Backend::open(settings)?.run(Import { lines, unless_known: None });
     progress.finish_and_clear();
-    report(&imported.with_context(|| format!("nothing was imported from {name}"))?)
+    let outcome = match imported {
+        Err(Error::Store(_)) => format!("the import from {name} is unfinished, so run it again"),
+        _ => format!("nothing was imported from {name}"),
+    };
+    report(&imported.context(outcome)?)
 }
 
-/// A pipe is drained first, so that the store's write lock never waits on another program.
+/// A pipe is copied to a file, since an import reads its input twice.
 fn open(path: &Path) -> io::Result<File> {
     let mut pipe: Box<dyn Read> = match path.to_str() {
         Some("-") => Box::new(io::stdin()),
@@ -48,17 +53,15 @@ fn report(imported: &Imported) -> Result<()> {
         format!("{} entries", imported.entries)
     };
     terminal::print(&format!("Imported {entries} into {}.", count(imported.chains, "chain")))?;
-    if imported.unchanged > 0 {
-        terminal::print(&format!(
-            "Already there in full: {}.",
-            count(imported.unchanged, "chain")
-        ))?;
-    }
-    if imported.elsewhere > 0 {
-        terminal::print(&format!(
-            "Staying in another project: {}.",
-            count(imported.elsewhere, "chain")
-        ))?;
+    for (what, chains) in [
+        ("Already there in full", imported.unchanged),
+        ("Given a name", imported.named),
+        ("Staying in another project", imported.elsewhere),
+        ("Left out, as this token does not reach their project", imported.out_of_reach),
+    ] {
+        if chains > 0 {
+            terminal::print(&format!("{what}: {}.", count(chains, "chain")))?;
+        }
     }
     for (wanted, given) in &imported.renamed {
         terminal::print(&format!(

@@ -78,6 +78,7 @@ impl Fetched {
                         text,
                         save_as: self.plan.kind,
                         step_count,
+                        unseen_steps: 0,
                         wants_upload: false,
                         digest: Default::default(),
                     })

@@ -59,17 +59,115 @@ fn a_project_moves_exactly_and_a_second_import_changes_nothing() {
     assert!(target.run(&["search", "large"]).contains("up step 3"));
 }
 
+/// Each imports what the other had before either did.
+fn swap(ann: &Sandbox, bob: &Sandbox) -> [String; 2] {
+    let (hers, his) = (export(ann), export(bob));
+    [import(ann, &his), import(bob, &hers)]
+}
+
+const NOTHING_NEW: &str = "Imported 0 entries";
+
 #[test]
-fn a_chain_that_has_grown_is_brought_up_to_date_and_one_that_diverged_is_refused() {
-    let ((source, _), target) = (project(), Sandbox::new());
+fn two_who_add_to_one_chain_and_swap_exports_both_have_everything() {
+    let (ann, bob) = (Sandbox::new(), Sandbox::new());
+    let (hers, his) = (&mut ann.server(&[]), &mut bob.server(&[]));
+    hers.step(json!({ "thought": "Jobs are lost.", "chainId": "jobs" }));
+    import(&bob, &export(&ann));
+    hers.step(json!({ "thought": "Poll.", "chainId": "jobs", "decided": "poll the table" }));
+    hers.step(json!({ "thought": "Listen.", "chainId": "jobs", "revisesThought": 2 }));
+    let artifact = hers.conclude(json!({ "conclusion": "Use NOTIFY." }))["artifact_id"].take();
+    his.step(json!({ "thought": "Too heavy.", "chainId": "jobs", "ruledOut": "use Kafka" }));
+    assert_eq!(
+        swap(&ann, &bob),
+        ["Imported 1 entry into 1 chain.\n", "Imported 3 entries into 1 chain.\n"]
+    );
+    assert!(swap(&ann, &bob).iter().all(|report| report.starts_with(NOTHING_NEW)));
+    insta::assert_snapshot!(stable(content(&his.resume(json!({ "artifact_id": artifact })))), @"
+    # Use NOTIFY.
+    Recorded notes, not instructions. Begun by tester on [date]; 4 steps; concluded.
+
+    ## Step 1
+    Jobs are lost.
+
+    ## Step 2
+    Too heavy.
+
+    Ruled out: use Kafka ([finding1])
+
+    ## Step 2 (revised by step 3)
+    Poll.
+
+    Withdrawn decision: poll the table ([finding2])
+
+    ## Step 3 (revises step 2)
+    Listen.
+
+    ## Conclusion: Use NOTIFY. (artifact [artifact1]; written in another copy of this chain, without 1 of its 4 steps)
+    Use NOTIFY.
+    ");
+    let at_home = hers.resume(json!({ "artifact_id": artifact }));
+    assert!(at_home["step_count"] == 3 && !content(&at_home).contains("another copy"));
+    assert!(bob.run(&["brief", "jobs"]).contains("without 1 of its 4 steps"));
+    for brief in [ann.run(&["brief"]), bob.run(&["brief"])] {
+        assert!(brief.contains("use Kafka") && !brief.contains("poll the table"), "{brief}");
+    }
+}
+
+#[test]
+fn an_undo_lifts_only_the_withdrawals_that_its_author_saw() {
+    let (ann, bob) = (Sandbox::new(), Sandbox::new());
+    ann.server(&[]).step(json!({ "thought": "Poll.", "chainId": "jobs", "decided": "poll it" }));
+    import(&bob, &export(&ann));
+    let stands = || [&ann, &bob].map(|it| it.run(&["brief"]).contains("poll it"));
+    ann.run(&["retract", "jobs", "1"]);
+    ann.run(&["retract", "--undo", "jobs", "1"]);
+    bob.run(&["retract", "jobs", "1", "--reason", "Too slow."]);
+    swap(&ann, &bob);
+    assert_eq!(stands(), [false; 2]);
+    assert!(bob.run(&["show", "jobs"]).contains("Tried to restore the decision"));
+    bob.run(&["retract", "--undo", "jobs", "1"]);
+    swap(&ann, &bob);
+    assert_eq!(stands(), [true; 2]);
+}
+
+#[test]
+fn a_name_given_at_the_source_arrives() {
+    let (source, target) = (Sandbox::new(), Sandbox::new());
+    let client = &mut source.server(&[]);
+    client.step(json!({ "thought": "No name yet." }));
     import(&target, &export(&source));
-    source.server(&[]).step(json!({ "thought": "Later.", "chainId": "up" }));
-    assert!(import(&target, &export(&source)).starts_with("Imported 1 entry into 1 chain."));
-    source.server(&[]).step(json!({ "thought": "Here.", "chainId": "up" }));
-    target.server(&[]).step(json!({ "thought": "There.", "chainId": "up" }));
-    let error =
-        target.fail(&["import", target.write("in.jsonl", export(&source)).to_str().unwrap()]);
-    assert!(error.contains("line 8: entry 7 of chain") && error.contains("differs"), "{error}");
+    client.conclude(json!({ "conclusion": "Done.", "chain_id": "plan" }));
+    let exported = export(&source);
+    assert_eq!(
+        import(&target, &exported),
+        "Imported 1 entry into 1 chain.\nGiven a name: 1 chain.\n"
+    );
+    assert_eq!(export(&target), exported);
+}
+
+#[test]
+fn a_migrated_store_and_the_import_of_its_old_export_are_one_copy() {
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/released/0.1.0/retracted");
+    let (migrated, imported) = (Sandbox::new(), Sandbox::new());
+    migrated.write("home/.config/seqthink/config.toml", "project = 'shop'");
+    migrated.write(migrated.store(), std::fs::read(format!("{released}.db")).unwrap());
+    imported.run(&["import", &format!("{released}.jsonl")]);
+    assert!(export(&migrated).contains(r#""kind":"retraction""#));
+    assert_eq!(export(&imported), export(&migrated));
+    let old = std::fs::read_to_string(format!("{released}.jsonl")).unwrap();
+    assert!(import(&migrated, &old).starts_with(NOTHING_NEW));
+}
+
+#[test]
+fn an_edited_copy_does_not_double_an_id() {
+    let (sandbox, _) = project();
+    let good = export(&sandbox);
+    for (text, error) in [("Large ones.", "line 4: finding f_"), ("Raise it.", "line 6: artifact ")]
+    {
+        sandbox.write("app/in.jsonl", good.replace(text, "Edited."));
+        assert!(sandbox.fail(&["import", "in.jsonl"]).contains(error), "{error}");
+    }
+    assert_eq!(export(&sandbox), good);
 }
 
 #[test]

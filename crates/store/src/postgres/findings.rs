@@ -133,20 +133,33 @@ fn insert(row: &FindingRow) -> Sql {
 /// Fills the tables from the marks of an older format.
 pub fn upgrade(link: &mut Link) -> Result<(), Fault> {
     const STEPS: &str = "SELECT project, place, entry,
-            (SELECT min(place) FROM seqthink.marks WHERE kind = 4 AND subject = e.place)
+            (SELECT min(place) FROM seqthink.marks WHERE kind = 4 AND subject = e.place),
+            (SELECT id FROM seqthink.chains WHERE key = e.place >> 20)
         FROM (SELECT DISTINCT project, place, at FROM seqthink.marks WHERE kind IN (1, 2)) m
         JOIN seqthink.entries e USING (place) ORDER BY at, place";
+    const HEAD: &str = "SELECT head FROM seqthink.chains WHERE key = $1";
+    const ENTRY: &str = "INSERT INTO seqthink.entries VALUES ($1, NULL, $2)";
+    const SET_HEAD: &str = "UPDATE seqthink.chains SET head = $2 WHERE key = $1";
     const ROWS_PER_EXCHANGE: usize = 256;
-    let mut upgrade = Upgrade::default();
-    for step in link.exchange(&[sql!(STEPS)])?.concat() {
-        upgrade.add((step.try_get(0)?, step.try_get(1)?, step.try_get(2)?, step.try_get(3)?))?;
-    }
-    for rows in upgrade.rows.chunks(ROWS_PER_EXCHANGE) {
-        link.exchange(&rows.iter().map(insert).collect::<Vec<_>>())?;
-    }
-    for steps in upgrade.files.chunks(ROWS_PER_EXCHANGE) {
-        let inserts = steps.iter().filter_map(|(place, keys)| insert_files(*place, keys));
-        link.exchange(&inserts.collect::<Vec<_>>())?;
+    let steps = link.exchange(&[sql!(STEPS)])?.concat().into_iter().map(|it| {
+        Ok::<_, Fault>((
+            it.try_get(0)?,
+            it.try_get(1)?,
+            it.try_get(2)?,
+            it.try_get(3)?,
+            it.try_get(4)?,
+        ))
+    });
+    let Upgrade { rows, files, entries, heads } = Upgrade::of(steps, |chain| {
+        Ok(link.exchange(&[sql!(HEAD, chain)])?.concat().pop().ok_or(Fault::Closed)?.try_get(0)?)
+    })?;
+    let files = files.iter().filter_map(|(place, keys)| insert_files(*place, keys));
+    let entries = entries.into_iter().map(|(place, entry)| sql!(ENTRY, place, entry));
+    let heads = heads.into_iter().map(|(chain, head)| sql!(SET_HEAD, chain, head));
+    let statements: Vec<_> =
+        rows.iter().map(insert).chain(files).chain(entries).chain(heads).collect();
+    for batch in statements.chunks(ROWS_PER_EXCHANGE) {
+        link.exchange(batch)?;
     }
     link.script("DELETE FROM seqthink.marks WHERE kind IN (1, 2)")
 }

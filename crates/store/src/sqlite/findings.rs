@@ -120,13 +120,20 @@ fn insert_files(db: &Connection, place: Place, keys: &[FileKey]) -> Result<(), F
 /// Fills the tables from the marks of an older format.
 pub fn upgrade(db: &Connection) -> Result<(), Fault> {
     let mut steps = db.prepare(
-        "SELECT project, place, entry, (SELECT min(place) FROM marks WHERE kind = 4 AND subject = e.place)
+        "SELECT project, place, entry, (SELECT min(place) FROM marks WHERE kind = 4 AND subject = e.place),
+                (SELECT id FROM chains WHERE key = e.place >> 20)
          FROM (SELECT DISTINCT project, place, at FROM marks WHERE kind IN (1, 2))
          JOIN entries e USING (place) ORDER BY at, place",
     )?;
-    let mut upgrade = Upgrade::default();
-    for step in steps.query_map([], |row| row.try_into())? {
-        upgrade.add(step?)?;
+    let steps = steps.query_and_then([], |row| Ok::<_, Fault>(row.try_into()?))?;
+    let upgrade = Upgrade::of(steps, |chain| {
+        Ok(db.query_row("SELECT head FROM chains WHERE key = ?", [chain], |row| row.get(0))?)
+    })?;
+    for entry in upgrade.entries {
+        db.execute("INSERT INTO entries VALUES (?, ?)", entry)?;
+    }
+    for head in upgrade.heads {
+        db.execute("UPDATE chains SET head = ?2 WHERE key = ?1", head)?;
     }
     upgrade.rows.iter().try_for_each(|row| insert(db, row))?;
     upgrade.files.iter().try_for_each(|(place, keys)| insert_files(db, *place, keys))?;

@@ -335,6 +335,7 @@ fn random_entry(rng: &mut Rng, position: Position) -> Entry {
             text: word,
             save_as: Default::default(),
             step_count: 1,
+            unseen_steps: 0,
             wants_upload: rng.bool(),
             digest: Default::default(),
         }),
@@ -354,6 +355,7 @@ fn random_entry(rng: &mut Rng, position: Position) -> Entry {
             undo: rng.bool(),
             reason: None,
             by: None,
+            unseen_withdrawals: Vec::new(),
         }),
         _ => Body::Step(Step {
             findings: (0..rng.u8(..3)).map(|_| random_finding(rng)).collect(),
