@@ -14,6 +14,9 @@ use crate::{Error, Result, brief, project, read, resume, search};
 
 /// Past this many callers, the half that has been silent longest is forgotten.
 const CALLERS: usize = 8192;
+/// A caller's latest texts, which the loop brake compares, are forgotten once others have handled
+/// between this many bytes of theirs and twice as many. A caller that loops is never silent so long.
+const BRAKE_BYTES: u64 = 8 << 20;
 /// How often a call that loses a race with another process is run.
 const ATTEMPTS: usize = 8;
 
@@ -24,6 +27,7 @@ type Committed = (Vec<Arc<Scope>>, Vec<Result<Answer>>);
 #[derive(Default)]
 pub struct Engine {
     callers: HashMap<String, (u64, Caller)>,
+    /// Advances with each call, by the bytes of text that its caller keeps.
     clock: u64,
     recall: Recall,
 }
@@ -218,7 +222,12 @@ impl Engine {
     }
 
     fn remember(&mut self, key: String, caller: Caller) {
-        self.clock += 1;
+        let period = self.clock / BRAKE_BYTES;
+        self.clock += 1 + caller.brake.bytes() as u64;
+        if self.clock / BRAKE_BYTES > period {
+            let silent = self.callers.values_mut().filter(|(time, _)| time / BRAKE_BYTES < period);
+            silent.for_each(|(_, caller)| caller.brake = Default::default());
+        }
         self.callers.insert(key, (self.clock, caller));
         if self.callers.len() > CALLERS {
             let mut times: Vec<u64> = self.callers.values().map(|&(time, _)| time).collect();

@@ -13,7 +13,7 @@ const STOP_SAME_AT: u32 = 6;
 /// Late, because the one word that changes may be a measurement or the next item of a list.
 const STOP_NEAR_AT: u32 = 25;
 
-/// What one caller said lately. Small, and cheap to clone.
+/// What one caller said lately. Cheap to clone.
 #[derive(Debug, Default, Clone)]
 pub struct Brake {
     /// Latest first.
@@ -32,6 +32,11 @@ pub struct Verdict {
 }
 
 impl Brake {
+    /// How much memory it holds on to.
+    pub fn bytes(&self) -> usize {
+        self.recent.iter().flatten().map(|wording| wording.bytes()).sum()
+    }
+
     /// Takes the caller's next text.
     pub fn observe(&mut self, text: &str) -> Verdict {
         let wording = Wording::of(text);

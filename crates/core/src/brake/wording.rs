@@ -33,6 +33,10 @@ impl Wording {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.text.len()
+    }
+
     /// Whether the texts are equal but for case, spacing and punctuation.
     pub fn is_same(&self, other: &Self) -> bool {
         self.opening.hash == other.opening.hash && self.whole().hash == other.whole().hash

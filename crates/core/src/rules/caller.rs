@@ -22,7 +22,7 @@ pub struct Caller {
     last_call: Option<(Digest, Place)>,
     /// What they would be if their last commit, which was not confirmed, did go through.
     unconfirmed: Option<Box<Self>>,
-    pub(super) brake: Brake,
+    pub(crate) brake: Brake,
 }
 
 #[derive(Debug, Clone, Copy)]
