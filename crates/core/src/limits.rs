@@ -22,6 +22,8 @@ pub const JSON_VALUES: usize = 200_000;
 pub const MESSAGE_BYTES: usize = 8 << 20;
 /// Bytes in the reply to a resume, since hosts cut long results.
 pub const REPLY_BYTES: usize = 24_000;
+/// Branches that the reply to a step lists: those that were used last.
+pub const BRANCHES_IN_REPLY: usize = 100;
 /// Characters in a brief, as [`crate::text::width`] counts them.
 pub const BRIEF_CHARS: usize = 8_000;
 /// Characters of a conclusion that become its title, where it is sent with none.

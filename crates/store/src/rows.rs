@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::ops::RangeInclusive;
 
 use seqthink_core::model::{
-    ArtifactId, Chain, ChainId, ChainKey, Entry, Head, Mark, MarkKind, Place, Position, ProjectId,
-    StepNumber, Timestamp,
+    ArtifactId, Branch, Chain, ChainId, ChainKey, Entry, Head, Mark, MarkKind, Place, Position,
+    ProjectId, StepNumber, Timestamp,
 };
 use seqthink_core::store::TermHash;
 
@@ -27,6 +27,10 @@ pub fn entry(json: &str) -> Result<Entry, Damaged> {
 
 pub fn chain_id(text: &str) -> Result<ChainId, Damaged> {
     text.parse().map_err(damaged("chain id"))
+}
+
+pub fn branch(json: &str) -> Result<Branch, Damaged> {
+    serde_json::from_str(json).map_err(damaged("branch"))
 }
 
 pub fn head(json: &str) -> Result<Head, Damaged> {

@@ -4,7 +4,7 @@ use seqthink_core::answer::Artifact;
 use seqthink_core::context::Context;
 use seqthink_core::model::{Chain, ChainId, ChainKey, MarkKind, Position, Timestamp};
 use seqthink_core::read::{self, Target};
-use seqthink_core::store::{Access, ChainOrder, ChainQuery, MarkBy, Store};
+use seqthink_core::store::{Access, ChainOrder, ChainQuery, MarkBy, Store, load_all_branches};
 use seqthink_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,8 @@ impl Operation for Find {
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Found> {
         let transaction = &mut *store.begin(Access::Read)?;
-        let target = read::find(transaction, scope, &self.0)?;
+        let mut target = read::find(transaction, scope, &self.0)?;
+        load_all_branches(transaction, target.chain_mut())?;
         Ok(Found { ancestors: read::ancestors(transaction, scope, target.chain())?, target })
     }
 }
@@ -67,7 +68,9 @@ impl Operation for ListChains {
         };
         let query =
             ChainQuery { project: self.projects.within(scope), order, limit: CHAINS_PER_PAGE };
-        let chains = store.begin(Access::Read)?.chains(&query)?;
+        let transaction = &mut *store.begin(Access::Read)?;
+        let mut chains = transaction.chains(&query)?;
+        chains.iter_mut().try_for_each(|chain| load_all_branches(transaction, chain))?;
         Ok(ChainPage { next: chains.get(CHAINS_PER_PAGE - 1).map(Cursor::after), chains })
     }
 }

@@ -65,6 +65,9 @@ pub struct Head {
     pub main: Option<Span>,
     /// In order of first use.
     pub branches: Vec<Branch>,
+    /// How many more the store keeps apart; see [`crate::store::find_branch`].
+    #[serde(default, skip_serializing_if = "super::is_default")]
+    pub older_branches: u32,
     /// In order of first entry.
     pub authors: Vec<AuthorTip>,
     /// The latest conversations to join it, by which a restarted server knows their chains again.

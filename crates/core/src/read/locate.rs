@@ -31,6 +31,12 @@ impl Target {
         }
     }
 
+    pub fn chain_mut(&mut self) -> &mut Chain {
+        match self {
+            Self::Chain(chain) | Self::Artifact(Artifact { chain, .. }) => chain,
+        }
+    }
+
     /// The id that finds this again, whatever becomes of its name.
     pub fn id(&self) -> String {
         match self {

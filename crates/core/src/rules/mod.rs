@@ -12,14 +12,14 @@ mod step;
 
 pub use caller::Caller;
 pub use files::{Files, fingerprints};
-pub use retract::{opposites, retraction_of};
+pub use retract::retraction_of;
 
 use crate::answer::{Answer, Notice, NoticeKind};
 use crate::brake::Verdict;
 use crate::call::Call;
 use crate::context::{Context, Env};
 use crate::model::{ArtifactId, Body, Chain, ChainId, ChainKey, Entry};
-use crate::store::{ChainBy, NewChain, Transaction};
+use crate::store::{ChainBy, NewChain, Transaction, advance_head};
 use crate::{Error, Result, limits};
 
 pub struct Writer<'a> {
@@ -75,7 +75,7 @@ impl Writer<'_> {
             author: self.context.author.clone(),
             body,
         };
-        chain.head.apply(&entry);
+        advance_head(self.transaction, chain, &entry)?;
         self.transaction.append(chain, std::slice::from_ref(&entry))?;
         Ok(entry)
     }

@@ -4,6 +4,7 @@ use super::Writer;
 use crate::Result;
 use crate::answer::{Notice, NoticeKind};
 use crate::model::{Chain, Entry, Pointer, Position, StepNumber};
+use crate::store::find_branch;
 
 /// How many of the latest steps with one number are weighed.
 pub(super) const CANDIDATES: usize = 256;
@@ -64,7 +65,7 @@ impl Writer<'_> {
         let mut line = vec![(branch.map(str::to_owned), chain.head.last)];
         while line.len() <= FORKS
             && let Some((Some(branch), _)) = line.last()
-            && let Some(fork) = chain.head.branch(branch).and_then(|branch| branch.from)
+            && let Some(fork) = find_branch(self.transaction, chain, branch)?.and_then(|it| it.from)
             && let Some(parent) = self.transaction.entry(chain.place(fork))?
         {
             line.push((branch_of(&parent), fork));

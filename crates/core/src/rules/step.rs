@@ -9,6 +9,7 @@ use crate::call::StepCall;
 use crate::model::{
     Body, Chain, Entry, FileRef, Finding, FindingId, FindingKind, Phase, Step, StepNumber, ToolCall,
 };
+use crate::store::find_branch;
 use crate::{Result, read, text};
 
 impl Writer<'_> {
@@ -75,7 +76,8 @@ impl Writer<'_> {
     ) -> Result<Step> {
         let head = &chain.head;
         let number = call.number.unwrap_or(StepNumber(head.highest_number.saturating_add(1)));
-        let is_known_branch = call.branch.as_ref().is_some_and(|id| head.branch(id).is_some());
+        let known = call.branch.as_ref().map(|id| find_branch(self.transaction, chain, id));
+        let is_known_branch = known.transpose()?.flatten().is_some();
         let branch = call.branch.clone().filter(|_| is_known_branch || call.branch_from.is_some());
         // A branch that this step opens has no steps yet, so its pointers start where the caller was.
         let line = match &branch {

@@ -14,7 +14,7 @@ use super::{
     StoreError, StoreResult, Transaction,
 };
 use crate::model::{
-    Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
+    Branch, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
     StepNumber, Timestamp,
 };
 
@@ -35,6 +35,7 @@ struct Log {
     entries: Vec<Entry>,
     numbers: BTreeSet<(StepNumber, Position)>,
     marks: BTreeMap<(MarkKind, Position, Position), Mark>,
+    older_branches: BTreeMap<String, Branch>,
     /// How many entries the search index has.
     indexed: usize,
     /// Why the chain takes no more entries.
@@ -99,7 +100,7 @@ impl MemoryStore {
         let dropped = log.entries.split_off(keep.min(log.entries.len()));
         log.numbers.retain(|&(_, position)| is_kept(position));
         log.marks.retain(|_, mark| is_kept(mark.place.position));
-        log.chain.head = Default::default();
+        (log.chain.head, log.older_branches) = Default::default();
         log.entries.iter().for_each(|entry| log.chain.head.apply(entry));
         let marks: Vec<_> = dropped.iter().flat_map(|entry| Mark::of(key, entry)).collect();
         for mark in &marks {
@@ -322,6 +323,19 @@ impl Transaction for MemoryTransaction<'_> {
         Ok(self.store.findings.find(by, limit))
     }
 
+    fn older_branches(&mut self, chain: ChainKey, id: Option<&str>) -> StoreResult<Vec<Branch>> {
+        let all = &self.store.log_mut(chain)?.0.older_branches;
+        Ok(match id {
+            Some(id) => Vec::from_iter(all.get(id).cloned()),
+            None => all.values().cloned().collect(),
+        })
+    }
+
+    fn save_older_branch(&mut self, chain: ChainKey, branch: &Branch) -> StoreResult<()> {
+        self.store.log_mut(chain)?.0.older_branches.insert(branch.id.clone(), branch.clone());
+        Ok(())
+    }
+
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {
         let store = &mut *self.store;
         store.last_key += 1;
@@ -336,6 +350,7 @@ impl Transaction for MemoryTransaction<'_> {
             entries: Vec::new(),
             numbers: BTreeSet::new(),
             marks: BTreeMap::new(),
+            older_branches: BTreeMap::new(),
             indexed: 0,
             refusal: None,
             origin: None,

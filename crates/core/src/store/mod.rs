@@ -1,5 +1,6 @@
 //! What core needs of a store: transactions of plain reads and appends, with no chain rules.
 
+mod branches;
 mod file_names;
 mod findings;
 mod index;
@@ -10,6 +11,7 @@ mod projects;
 
 use std::ops::RangeInclusive;
 
+pub use branches::{advance_head, find_branch, load_all_branches};
 pub use file_names::{FileKey, normalized, path_endings};
 pub use findings::{FindingRow, FindingsBy, StatusChange};
 pub use index::{
@@ -19,7 +21,7 @@ pub use memory::MemoryStore;
 pub use projects::{Member, MemberBy, ProjectRegistry};
 
 use crate::model::{
-    ArtifactId, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project,
+    ArtifactId, Branch, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project,
     ProjectId, StepNumber, Timestamp,
 };
 
@@ -127,6 +129,12 @@ pub trait Transaction {
     fn marks(&mut self, kind: MarkKind, by: MarkBy<'_>, limit: usize) -> StoreResult<Vec<Mark>>;
 
     fn findings(&mut self, by: FindingsBy<'_>, limit: usize) -> StoreResult<Vec<FindingRow>>;
+
+    /// The saved branch with an id, or else all of the chain's, in any order.
+    fn older_branches(&mut self, chain: ChainKey, id: Option<&str>) -> StoreResult<Vec<Branch>>;
+
+    /// Replaces any with its id. An append to the chain follows.
+    fn save_older_branch(&mut self, chain: ChainKey, branch: &Branch) -> StoreResult<()>;
 
     /// Makes an empty chain. The caller has checked that its id and name are free.
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain>;

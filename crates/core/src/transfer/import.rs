@@ -12,7 +12,7 @@ use super::reader::{Incoming, Line, Reader};
 use super::settle::contradictions;
 use crate::context::Scope;
 use crate::model::{ArtifactId, Chain, ChainId, Entry, MarkKind, ProjectId, Timestamp};
-use crate::store::{Access, MarkBy, NewChain, Store, StoreError, Transaction};
+use crate::store::{Access, MarkBy, NewChain, Store, StoreError, Transaction, advance_head};
 use crate::{Error, Result, project, read};
 
 /// How much one transaction takes on, in bytes of the file.
@@ -199,7 +199,7 @@ impl Part {
         for incoming in self.missing.drain(..) {
             if self.merge.lacks(&incoming) {
                 let entry = self.merge.add(incoming).map_err(Error::Invalid)?;
-                chain.head.apply(&entry);
+                advance_head(transaction, &mut chain, &entry)?;
                 entries.push(entry);
             }
         }

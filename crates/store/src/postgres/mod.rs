@@ -93,6 +93,7 @@ impl Store for PostgresStore {
         search::remove_chain(&mut session, chain);
         // This waits for the chain's writer, whose entries the next statement then sees.
         session.queue(sql!("DELETE FROM seqthink.chains WHERE key = $1", chain.0));
+        session.queue(sql!("DELETE FROM seqthink.branches WHERE chain = $1", chain.0));
         session.queue(sql!(ENTRIES, first, last));
         session.commit()
     }

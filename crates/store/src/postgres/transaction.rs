@@ -5,14 +5,15 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use seqthink_core::model::{
-    Chain, ChainKey, Entry, FindingKind, Mark, MarkKind, Place, Position, Project, ProjectId,
-    StepNumber, Timestamp,
+    Branch, Chain, ChainKey, Entry, FindingKind, Mark, MarkKind, Place, Position, Project,
+    ProjectId, StepNumber, Timestamp,
 };
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
     Access, ChainBy, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, ProjectRegistry,
     StoreResult, Transaction,
 };
+use seqthink_core::text::json;
 
 use super::PostgresStore;
 use super::appends::Appends;
@@ -149,6 +150,20 @@ impl Transaction for PostgresTransaction<'_> {
             return Ok(Vec::new());
         }
         self.session().select(findings::find(by, limit), findings::read)
+    }
+
+    fn older_branches(&mut self, chain: ChainKey, id: Option<&str>) -> StoreResult<Vec<Branch>> {
+        const ALL: &str = "SELECT branch FROM seqthink.branches WHERE chain = $1";
+        const ONE: &str = "SELECT branch FROM seqthink.branches WHERE chain = $1 AND id = $2";
+        let sql = id.map_or_else(|| sql!(ALL, chain.0), |id| sql!(ONE, chain.0, bytes(id)));
+        self.session.select(sql, |row| Ok(rows::branch(row.try_get(0)?)?))
+    }
+
+    fn save_older_branch(&mut self, chain: ChainKey, branch: &Branch) -> StoreResult<()> {
+        const SAVE: &str = "INSERT INTO seqthink.branches VALUES ($1, $2, $3)
+            ON CONFLICT (chain, id) DO UPDATE SET branch = $3";
+        self.session.queue(sql!(SAVE, chain.0, bytes(&branch.id), json(branch)));
+        Ok(())
     }
 
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {

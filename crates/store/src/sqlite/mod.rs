@@ -95,6 +95,7 @@ impl Store for SqliteStore {
             db.execute("DELETE FROM marks WHERE subject BETWEEN ? AND ?", places)?;
             db.execute("DELETE FROM findings WHERE place BETWEEN ? AND ?", places)?;
             db.execute("DELETE FROM finding_files WHERE place BETWEEN ? AND ?", places)?;
+            db.execute("DELETE FROM branches WHERE chain = ?", [chain.0])?;
             db.execute("DELETE FROM numbers WHERE chain = ?", [chain.0])?;
             db.execute("DELETE FROM unindexed WHERE chain = ?", [chain.0])?;
             db.execute("DELETE FROM chains WHERE key = ?", [chain.0])?;

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use rusqlite::{Connection, Params, Row, params};
 use seqthink_core::model::{
-    Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId, StepNumber,
-    Timestamp,
+    Branch, Chain, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
+    StepNumber, Timestamp,
 };
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
@@ -216,6 +216,27 @@ impl Transaction for SqliteTransaction<'_> {
 
     fn findings(&mut self, by: FindingsBy<'_>, limit: usize) -> StoreResult<Vec<FindingRow>> {
         self.store.run(|db| findings::find(db, by, limit))
+    }
+
+    fn older_branches(&mut self, chain: ChainKey, id: Option<&str>) -> StoreResult<Vec<Branch>> {
+        let read = |row: &Row<'_>| Ok(rows::branch(&row.get::<_, String>(0)?)?);
+        match id {
+            Some(id) => {
+                let sql = "SELECT branch FROM branches WHERE chain = ? AND id = ?";
+                self.select(sql, (chain.0, id), 1, read)
+            }
+            None => self.select(
+                "SELECT branch FROM branches WHERE chain = ?",
+                [chain.0],
+                usize::MAX,
+                read,
+            ),
+        }
+    }
+
+    fn save_older_branch(&mut self, chain: ChainKey, branch: &Branch) -> StoreResult<()> {
+        let sql = "REPLACE INTO branches VALUES (?, ?, ?)";
+        self.store.run(|db| execute(db, sql, (chain.0, &branch.id, json(branch))))
     }
 
     fn create_chain(&mut self, new: &NewChain<'_>) -> StoreResult<Chain> {

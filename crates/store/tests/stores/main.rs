@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod edges;
+mod growth;
 mod locations;
 mod model;
 mod projects;
