@@ -66,19 +66,26 @@ impl Query {
         let text = opening(text);
         let languages = Languages::of(text);
         let (mut found, mut places) = (Vec::<(Concept, f32)>::new(), HashMap::default());
+        // Stemming is most of the work, so each word is looked at once.
+        let mut seen = HashMap::<Box<str>, Option<usize>>::default();
         each_term(text, |term| {
-            let stem = term.stem();
-            if !term.is_plain(&stem, languages) {
-                let at = *places.entry(stem.to_string()).or_insert_with(|| {
-                    found.push((Concept::new(term, &stem, languages), 0.0));
-                    found.len() - 1
+            let at = seen.get(term.folded).copied().unwrap_or_else(|| {
+                let stem = term.stem();
+                let at = (!term.is_plain(&stem, languages)).then(|| {
+                    *places.entry(stem.to_string()).or_insert_with(|| {
+                        found.push((Concept::new(term, &stem, languages), 0.0));
+                        found.len() - 1
+                    })
                 });
-                found[at].1 += 1.0;
-            }
+                seen.insert(term.folded.into(), at);
+                at
+            });
+            at.into_iter().for_each(|at| found[at].1 += 1.0);
         });
-        let worth =
-            |(concept, times): &(Concept, f32)| concept.guessed_worth() * (1.0 + times.ln());
-        found.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        for (concept, worth) in &mut found {
+            *worth = concept.guessed_worth() * (1.0 + worth.ln());
+        }
+        found.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut room = SUBJECT_WEIGHT;
         let concepts = found.into_iter().map(|(concept, _)| concept).take_while(|concept| {
             room -= concept.weight;

@@ -90,6 +90,12 @@ pub fn each_term(text: &str, mut visit: impl FnMut(Term<'_>)) {
         let folded = words::fold(word.text);
         let is_joined =
             word.is_joined() && !word.is_unspaced && previous.is_some_and(|it| !it.is_unspaced);
+        // Most words stand alone, so a name is begun only once its second word is seen.
+        if let Some(first) = previous.filter(|_| is_joined && path.words == 0) {
+            let folded = words::fold(first.text);
+            name.push(&folded, first.at);
+            path.push(&folded, first.at);
+        }
         if !is_joined {
             path.finish(name.words, &mut visit);
         }
@@ -103,8 +109,10 @@ pub fn each_term(text: &str, mut visit: impl FnMut(Term<'_>)) {
             }
             visit(&folded, "", Kind::Character, word.at);
         } else {
-            name.push(&folded, word.at);
-            path.push(&folded, word.at);
+            if is_joined {
+                name.push(&folded, word.at);
+                path.push(&folded, word.at);
+            }
             if word.is_simple || words::parts(word.text).next() == Some(word.text) {
                 visit(&folded, word.text, Kind::Word, word.at);
             } else {

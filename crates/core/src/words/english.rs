@@ -17,10 +17,35 @@ pub fn stem(word: &str) -> Cow<'_, str> {
     match regular(word) {
         // The stemmer would make `ad` of `added`, and leave `add` as it is.
         "add" | "added" | "adding" | "addition" => Cow::Borrowed("add"),
+        word if !may_have_suffix(word) => Cow::Borrowed(word),
         word => match american(word) {
             Some(word) => Cow::Owned(Stemmer::create(Algorithm::English).stem(&word).into_owned()),
             None => Stemmer::create(Algorithm::English).stem(word),
         },
+    }
+}
+
+/// Whether a word ends as one of the stemmer's suffixes does. Many do not, and the stemmer is slow.
+fn may_have_suffix(word: &str) -> bool {
+    match *word.as_bytes() {
+        [.., b's' | b'y' | b'e' | b'i'] => true,
+        [.., a, b] => {
+            matches!(
+                &[a, b],
+                b"ed"
+                    | b"ng"
+                    | b"al"
+                    | b"ul"
+                    | b"ll"
+                    | b"er"
+                    | b"or"
+                    | b"on"
+                    | b"nt"
+                    | b"sm"
+                    | b"ic"
+            )
+        }
+        _ => false,
     }
 }
 
@@ -134,6 +159,18 @@ pub fn is_everyday(stemmed: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_stemmer_would_change_no_word_that_it_is_spared() {
+        let (stemmer, rng) =
+            (Stemmer::create(Algorithm::English), &mut fastrand::Rng::with_seed(1));
+        for (a, b) in ('a'..='z').flat_map(|a| ('a'..='z').map(move |b| (a, b))) {
+            for root in ["", "y", "relat", "generat", "organi", "develope", "hopef", "decisi"] {
+                let word = format!("{root}{}{a}{b}", rng.lowercase());
+                assert!(may_have_suffix(&word) || stemmer.stem(&word) == word, "{word}");
+            }
+        }
+    }
 
     #[test]
     fn forms_of_a_word_share_a_stem() {

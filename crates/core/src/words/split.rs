@@ -36,6 +36,10 @@ impl Word<'_> {
 pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     let mut from = 0;
     std::iter::from_fn(move || {
+        if let Some(word) = simple_word(text, from) {
+            from = word.at + word.text.len();
+            return Some(word);
+        }
         let (skipped, first) = text[from..].char_indices().find(|(_, c)| c.is_alphanumeric())?;
         let (at, stands_alone) = (from + skipped, is_unspaced(first));
         let rest = &text[at + first.len_utf8()..];
@@ -46,6 +50,23 @@ pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
             first.is_ascii_alphabetic() && rest[..length].bytes().all(|it| it.is_ascii_lowercase());
         Some(Word { text: &text[at..end], at, gap, is_unspaced: stands_alone, is_simple })
     })
+}
+
+/// Nearly every word of English prose, found without decoding characters.
+fn simple_word(text: &str, from: usize) -> Option<Word<'_>> {
+    let bytes = text.as_bytes();
+    let is_gap = |byte: &&u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+    let at = from + bytes[from..].iter().take_while(is_gap).count();
+    bytes.get(at).filter(|first| first.is_ascii_alphabetic())?;
+    let end = at + 1 + bytes[at + 1..].iter().take_while(|it| it.is_ascii_lowercase()).count();
+    let word = Word {
+        text: text.get(at..end)?,
+        at,
+        gap: &bytes[from..at],
+        is_unspaced: false,
+        is_simple: true,
+    };
+    bytes.get(end).is_none_or(|next| is_gap(&next)).then_some(word)
 }
 
 fn continues(c: char, stands_alone: bool) -> bool {

@@ -5,6 +5,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Mutex;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::fault::Fault;
@@ -38,6 +39,8 @@ pub fn open_file(path: impl AsRef<Path>, flags: OpenFlags) -> Result<Connection,
     let mut db = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     db.busy_handler(Some(journal::wait_for_lock))?;
     db.set_prepared_statement_cache_capacity(64);
+    // Otherwise SQLite plans some statements anew for each bound value, FTS5's own among them.
+    db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     Ok(db)
 }
 
