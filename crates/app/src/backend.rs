@@ -15,6 +15,7 @@ use tokio::sync::oneshot;
 use super::connection::{Connection, Shared};
 use super::operations::{Operation, Permission};
 use super::queue::{self, Job, Queue};
+use crate::model;
 use crate::settings::Settings;
 use crate::sync::lock;
 
@@ -76,13 +77,21 @@ impl Backend {
 
     /// Which project a folder is in is up to the store, and is looked up for each operation.
     pub fn in_project_of(self, settings: &Settings) -> Self {
-        let scope = Arc::new(settings.unresolved_scope());
+        let scope =
+            Arc::new(Scope { embedder: model::embedder(settings), ..settings.unresolved_scope() });
         *lock(&self.shared.new_folder) = scope.folder.is_some().then(|| scope.clone());
         Self { scope, ..self }
     }
 
     pub fn in_project(self, project: Project) -> Self {
-        Self { scope: Scope::new(project).into(), ..self }
+        let scope = Scope { embedder: self.scope.embedder.clone(), ..Scope::new(project) };
+        Self { scope: scope.into(), ..self }
+    }
+
+    /// Matches by meaning too, where the settings name a model.
+    pub fn with_model_of(self, settings: &Settings) -> Self {
+        let scope = Scope { embedder: model::embedder(settings), ..Scope::clone(&self.scope) };
+        Self { scope: scope.into(), ..self }
     }
 
     /// For a client over HTTP, which reaches neither another project nor this machine's files.

@@ -83,6 +83,11 @@ impl Connection {
         })
     }
 
+    /// The store, if it is open already.
+    pub fn store(&mut self) -> Option<&mut dyn Store> {
+        Some(&mut *self.open.0.as_mut()?.store)
+    }
+
     fn with_store<T>(
         &mut self,
         writes: bool,

@@ -2,6 +2,7 @@
 
 mod backend;
 mod connection;
+pub mod model;
 pub mod operations;
 mod paging;
 pub mod project;

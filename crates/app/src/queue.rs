@@ -10,6 +10,7 @@ use seqthink_core::{Request, Result};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::connection::{Connection, Shared};
+use crate::model::IdleEmbedding;
 
 const CALLS_PER_COMMIT: usize = 256;
 /// How long a writer must have been idle before it indexes for search.
@@ -80,6 +81,7 @@ impl Queue {
 
 async fn work(mut connection: Connection, mut queue: mpsc::UnboundedReceiver<Job>) {
     let (mut jobs, mut pause, mut unindexed_since) = (Vec::new(), IDLE, None);
+    let mut embedding = IdleEmbedding::default();
     loop {
         tokio::select! {
             biased;
@@ -87,7 +89,12 @@ async fn work(mut connection: Connection, mut queue: mpsc::UnboundedReceiver<Job
                 if count == 0 {
                     return;
                 }
-                if jobs.iter().any(|job| matches!(job, Job::Call(it, _) if it.call.writes())) {
+                let write = jobs.iter().find_map(|job| match job {
+                    Job::Call(request, _) if request.call.writes() => Some(request),
+                    _ => None,
+                });
+                if let Some(request) = write {
+                    embedding.embedder.clone_from(&request.context.scope.embedder);
                     unindexed_since.get_or_insert_with(Instant::now);
                 }
                 run_jobs(&mut connection, jobs.drain(..));
@@ -97,8 +104,12 @@ async fn work(mut connection: Connection, mut queue: mpsc::UnboundedReceiver<Job
             () = tokio::time::sleep(pause), if unindexed_since.is_some() => {
                 if !connection.index(ENTRIES_PER_INDEXING) {
                     unindexed_since = None;
+                    connection.store().into_iter().for_each(|store| embedding.advance(store));
                 }
                 pause = SHORT_PAUSE;
+            }
+            () = embedding.ready() => {
+                unindexed_since.get_or_insert_with(Instant::now);
             }
         }
     }

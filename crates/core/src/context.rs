@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::meaning::Embedder;
 use crate::model::{Chain, Digest, FileRef, FolderFacts, Project, Timestamp};
 
 pub trait Env {
@@ -27,11 +28,20 @@ pub struct Scope {
     pub is_commons: bool,
     /// Absent where the project's files are not on this machine.
     pub files: Option<Arc<dyn ProjectFiles>>,
+    /// Absent where recall goes by words alone.
+    pub embedder: Option<Arc<dyn Embedder>>,
 }
 
 impl Scope {
     pub fn new(project: Project) -> Self {
-        Self { project, folder: None, is_confined: false, is_commons: false, files: None }
+        Self {
+            project,
+            folder: None,
+            is_confined: false,
+            is_commons: false,
+            files: None,
+            embedder: None,
+        }
     }
 
     pub fn reaches(&self, chain: &Chain) -> bool {

@@ -55,7 +55,8 @@ impl Engine {
                         project::current(&mut *it, &context.scope, Access::Read)
                     });
                     let hits = scope.and_then(|scope| {
-                        search::search(store, Some(&scope.project.id), &call.query, call.limit)
+                        let (embedder, project) = (scope.embedder.as_deref(), &scope.project.id);
+                        search::search_with(store, embedder, Some(project), &call.query, call.limit)
                     });
                     answers.push(hits.map(Answer::Found).map_err(Error::from));
                 }

@@ -13,6 +13,7 @@ mod engine;
 mod error;
 pub mod gate;
 pub mod limits;
+pub mod meaning;
 pub mod model;
 pub mod project;
 pub mod read;

@@ -103,12 +103,12 @@ pub fn places_of(chain: ChainKey) -> (i64, i64) {
     packed_range(chain, &(Position(0)..=Position(u32::MAX)))
 }
 
-/// A packed place divided by this is its chain's key.
-pub fn places_per_chain() -> i64 {
-    places_of(ChainKey(1)).0
-}
-
 pub fn packed_range(chain: ChainKey, range: &RangeInclusive<Position>) -> (i64, i64) {
     let at = |&position| Place { chain, position }.packed();
     (at(range.start()), at(range.end()))
+}
+
+/// A packed place divided by this is its chain's key.
+pub fn places_per_chain() -> i64 {
+    places_of(ChainKey(1)).0
 }

@@ -51,6 +51,7 @@ impl Operation for Search {
     type Reply = Vec<Hit>;
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Vec<Hit>> {
-        Ok(search::search(store, self.projects.within(scope), &self.query, self.limit)?)
+        let (embedder, project) = (scope.embedder.as_deref(), self.projects.within(scope));
+        Ok(search::search_with(store, embedder, project, &self.query, self.limit)?)
     }
 }

@@ -7,6 +7,7 @@ use toml_edit::{DocumentMut, Item, Value};
 
 use super::config::{Config, set_keeping_comments};
 use super::{Settings, as_folder, given};
+use crate::model::ModelChoice;
 use crate::system;
 
 pub struct Changes {
@@ -25,6 +26,11 @@ impl Changes {
         }
         if is_given(&flags.upstream) {
             flags.upstream = settings.upstream()?.map(|file| file.display().to_string());
+        }
+        if is_given(&flags.model)
+            && let ModelChoice::Named(folder) = ModelChoice::of(settings)?
+        {
+            flags.model = Some(folder.display().to_string());
         }
         flags.project.take_if(|it| as_folder(it.trim()).is_some());
         if let Some(name) = given(flags.project.as_deref()) {

@@ -45,6 +45,11 @@ pub struct Values {
     #[serde(deserialize_with = "unless_blank")]
     pub recall: Option<String>,
 
+    /// The embedding model's folder, or `off` [default: where `model install` puts it]
+    #[arg(long = "model-folder", global = true, env = "SEQTHINK_MODEL", value_name = "FOLDER")]
+    #[serde(deserialize_with = "unless_blank")]
+    pub model: Option<String>,
+
     /// The gate's N.
     #[arg(skip)]
     pub thoughts: Option<u32>,

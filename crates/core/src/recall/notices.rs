@@ -4,7 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use super::labels::{self, Labels};
-use super::{FLOOR, Related, Told, related, wording};
+use super::related::related_with;
+use super::{FLOOR, Related, Told, wording};
 use crate::answer::{NoticeKind, StepAnswer};
 use crate::context::Scope;
 use crate::model::{Chain, ChainKey, FindingKind, Place, Position, ProjectId, Step};
@@ -135,7 +136,7 @@ impl Recall {
         let transaction = &mut *store.begin(Access::Read)?;
         let mut found = std::mem::take(&mut conversation.found);
         if is_first {
-            found.splice(..0, conversation.related(transaction, scope, &text, FLOOR)?);
+            found.splice(..0, conversation.related(transaction, scope, &text, true)?);
         }
         let own_chain = scope.is_commons.then_some(place.chain);
         let dead_ends = conversation.dead_ends(transaction, scope, own_chain, &touched, &found)?;
@@ -196,7 +197,7 @@ impl Recall {
     fn match_waiting(&mut self, store: &mut dyn Store, step: &WaitingStep) -> StoreResult<()> {
         let transaction = &mut *store.begin(Access::Read)?;
         let conversation = self.conversation(&step.caller);
-        let found = conversation.related(transaction, &step.scope, &step.text, LATER_STEP_FLOOR)?;
+        let found = conversation.related(transaction, &step.scope, &step.text, false)?;
         conversation.found.splice(..0, found);
         Ok(())
     }
@@ -231,9 +232,11 @@ impl Conversation {
         transaction: &mut dyn Transaction,
         scope: &Scope,
         text: &str,
-        floor: f32,
+        is_first_step: bool,
     ) -> StoreResult<Vec<Related>> {
-        let best = related(transaction, scope, text, &self.chains())?.into_iter();
+        let floor = if is_first_step { FLOOR } else { LATER_STEP_FLOOR };
+        let embedder = scope.embedder.as_deref().filter(|_| is_first_step);
+        let best = related_with(transaction, scope, embedder, text, &self.chains())?.into_iter();
         Ok(best.take(CHAINS_PER_STEP).filter(|it| it.score >= floor).collect())
     }
 

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::context::Scope;
+use crate::meaning::{Embedder, Nearest};
 use crate::model::{ChainKey, Place, ProjectId};
 use crate::search::Indexer;
 use crate::search::query::Query;
@@ -38,11 +39,22 @@ pub struct Related {
 
 /// The chains that share the most with a text, best first, whether or not they reach [`FLOOR`].
 ///
-/// It only reads, and its work is bounded whatever the size of the project. A home or root folder
-/// has no related chains.
+/// It only reads, and matches by meaning too if the scope has a model. A home or root folder has no
+/// related chains.
 pub fn related(
     transaction: &mut dyn Transaction,
     scope: &Scope,
+    text: &str,
+    skipped: &[ChainKey],
+) -> StoreResult<Vec<Related>> {
+    related_with(transaction, scope, scope.embedder.as_deref(), text, skipped)
+}
+
+/// With no model, the work is bounded whatever the size of the project.
+pub(super) fn related_with(
+    transaction: &mut dyn Transaction,
+    scope: &Scope,
+    embedder: Option<&dyn Embedder>,
     text: &str,
     skipped: &[ChainKey],
 ) -> StoreResult<Vec<Related>> {
@@ -60,9 +72,15 @@ pub fn related(
     let related = ranked.into_iter().map(|(place, score)| {
         let own: Vec<_> = evidence.iter().map(|it| it.within(place.chain)).collect();
         let place = rank::rank(&own, &Focus::ENTRY, false, 1).pop().map_or(place, |(it, _)| it);
-        Related { place, score: score * scale - BACKGROUND_SHARE * background }
+        (place, (score * scale - BACKGROUND_SHARE * background) / FLOOR)
     });
-    Ok(related.collect())
+    let mut related: Vec<_> = related.collect();
+    let (project, places) = (Some(&scope.project.id), related.iter().map(|&(place, _)| place));
+    if let Some(nearest) = Nearest::find(transaction, embedder, project, text, places, skipped)? {
+        related = nearest.rank_chains(text, &related);
+    }
+    let best = related.into_iter().take(CANDIDATES);
+    Ok(best.map(|(place, score)| Related { place, score: score * FLOOR }).collect())
 }
 
 /// What the index has, and what it will have once the latest entries are in it.

@@ -32,10 +32,13 @@ pub fn catch_up(store: &mut dyn Store, project: Option<&ProjectId>) -> StoreResu
     Ok(())
 }
 
-/// Empties the index and makes every entry pending, for [`catch_up`] or idle servers to index.
+/// Empties both indexes and makes every entry pending, for [`catch_up`] or idle servers to index.
 pub fn rebuild_index(store: &mut dyn Store) -> StoreResult<()> {
     let mut transaction = store.begin(Access::Write)?;
     transaction.index().requeue_all()?;
+    if let Some(model) = transaction.vectors().model()? {
+        transaction.vectors().reset(&model)?;
+    }
     transaction.commit()
 }
 
@@ -74,6 +77,10 @@ pub fn index_batch(
         entries.sort_unstable_by_key(|entry| entry.posting);
         let mut transaction = store.begin(Access::Write)?;
         transaction.index().save(&entries)?;
+        // Queued here, so that saving a step costs the same with a model as without.
+        let mut chains: Vec<_> = entries.iter().map(|it| it.posting.place().chain).collect();
+        chains.dedup();
+        transaction.vectors().enqueue(&chains)?;
         transaction.commit()?;
     }
     Ok(IndexProgress { entries: entries.len(), has_more: pending.has_more })

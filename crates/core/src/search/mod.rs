@@ -22,20 +22,33 @@ pub use index::{
 use self::query::Query;
 use self::rank::Focus;
 use crate::limits;
+use crate::meaning::{Embedder, Nearest};
 use crate::model::{Chain, ChainKey, Entry, Place, ProjectId};
 use crate::store::{Access, Store, StoreResult, Transaction};
 
 /// What is left of the score of a hit that no longer stands.
 const NO_LONGER_STANDS: f32 = 0.6;
 
-/// The best hits first. Indexes what is still waiting, so every acknowledged step can be found.
+/// [`search_with`], by words alone.
 pub fn search(
     store: &mut dyn Store,
     project: Option<&ProjectId>,
     query: &str,
     limit: usize,
 ) -> StoreResult<Vec<Hit>> {
-    let (query, limit) = (Query::parse(query), limit.min(limits::SEARCH_RESULTS));
+    search_with(store, None, project, query, limit)
+}
+
+/// The best hits first. Indexes the words that are still waiting, so every acknowledged step can be
+/// found.
+pub fn search_with(
+    store: &mut dyn Store,
+    embedder: Option<&dyn Embedder>,
+    project: Option<&ProjectId>,
+    text: &str,
+    limit: usize,
+) -> StoreResult<Vec<Hit>> {
+    let (query, limit) = (Query::parse(text), limit.min(limits::SEARCH_RESULTS));
     if query.concepts.is_empty() || limit == 0 {
         return Ok(Vec::new());
     }
@@ -46,7 +59,13 @@ pub fn search(
     let matches = transaction.index().look_up(project, &terms)?;
     let evidence = rank::weigh(&query, &matches, &Focus::ENTRY, usize::MAX);
     // Spare places make up for those that hold nothing to show, or no longer stand.
-    let ranked = rank::rank(&evidence, &Focus::ENTRY, query.is_question, limit * 5 + 10);
+    let mut ranked = rank::rank(&evidence, &Focus::ENTRY, query.is_question, limit * 5 + 10);
+    let places = ranked.iter().map(|&(place, _)| place);
+    if let Some(nearest) = Nearest::find(transaction, embedder, project, text, places, &[])? {
+        let asked: f32 = evidence.iter().map(|it| it.weight).sum();
+        ranked.iter_mut().for_each(|(_, score)| *score /= asked);
+        ranked = nearest.rank_entries(&ranked);
+    }
 
     let mut reader = Reader { transaction, project, query: &query, chains: HashMap::new() };
     let mut found = reader.read_best(&ranked, limit)?;

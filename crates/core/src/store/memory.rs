@@ -1,17 +1,19 @@
 //! A store that lives and dies with its process.
 
 mod projects;
+mod vectors;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 
+use self::vectors::MemoryVectors;
 use super::memory_findings::MemoryFindings;
 use super::memory_index::MemoryIndex;
 use super::{
     Access, Budget, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, IndexedEntry, MarkBy,
     Matches, Member, NewChain, Pending, PendingEntry, ProjectRegistry, SearchIndex, Store,
-    StoreError, StoreResult, Transaction,
+    StoreError, StoreResult, Transaction, VectorIndex,
 };
 use crate::model::{
     Branch, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project, ProjectId,
@@ -28,6 +30,7 @@ pub struct MemoryStore {
     members: BTreeMap<String, Member>,
     last_key: i64,
     index: MemoryIndex,
+    vectors: MemoryVectors,
 }
 
 struct Log {
@@ -128,6 +131,7 @@ impl Store for MemoryStore {
         self.ids.remove(&id);
         self.logs.remove(&key);
         self.index.remove_chain(key);
+        self.vectors.remove_chain(key);
         Ok(())
     }
 }
@@ -225,6 +229,10 @@ impl Drop for MemoryTransaction<'_> {
 
 impl Transaction for MemoryTransaction<'_> {
     fn index(&mut self) -> &mut dyn SearchIndex {
+        self.store
+    }
+
+    fn vectors(&mut self) -> &mut dyn VectorIndex {
         self.store
     }
 

@@ -8,6 +8,7 @@ mod memory;
 mod memory_findings;
 mod memory_index;
 mod projects;
+mod vectors;
 
 use std::ops::RangeInclusive;
 
@@ -19,6 +20,7 @@ pub use index::{
 };
 pub use memory::MemoryStore;
 pub use projects::{Member, MemberBy, ProjectRegistry};
+pub use vectors::{Block, Claim, VectorIndex};
 
 use crate::model::{
     ArtifactId, Branch, Chain, ChainId, ChainKey, Entry, Mark, MarkKind, Place, Position, Project,
@@ -59,7 +61,7 @@ pub trait Store: Send {
         false
     }
 
-    /// Removes a chain with its entries, marks and index terms, and wipes its text if the store can.
+    /// Removes a chain with its entries, marks, terms and vectors, and wipes its text if the store can.
     fn remove_chain(&mut self, chain: ChainKey) -> StoreResult<()>;
 
     /// Does a little of the wiping that removals left for later, and says whether more can be done
@@ -77,6 +79,8 @@ pub trait Store: Send {
 /// Dropping a transaction undoes it.
 pub trait Transaction {
     fn index(&mut self) -> &mut dyn SearchIndex;
+
+    fn vectors(&mut self) -> &mut dyn VectorIndex;
 
     fn registry(&mut self) -> &mut dyn ProjectRegistry;
 

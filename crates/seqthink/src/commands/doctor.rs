@@ -5,8 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use seqthink_core::text::count;
 
+use super::model;
 use crate::mcp::Toolbox;
 use crate::zerodb;
+use seqthink_app::model::ModelChoice;
 use seqthink_app::project::Folder;
 use seqthink_app::settings::{Config, Settings, given};
 use seqthink_app::terminal;
@@ -71,6 +73,7 @@ fn check_settings(settings: &Result<Settings>, timeout: Duration) -> Vec<Check> 
                 .into(),
         ));
     }
+    checks.push(ModelChoice::of(settings).map_or_else(|error| broken(&error), model::status));
     match zerodb::report(settings) {
         Ok(lines) => checks.extend(lines.into_iter().map(Check::Note)),
         Err(error) => checks.push(Check::fault(

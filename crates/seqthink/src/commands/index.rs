@@ -21,18 +21,27 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     if args.rebuild {
         backend.run(Index::Rebuild)?;
     }
+    let indexed = finish(&backend, Index::Continue, "Indexed")?;
+    let noun = if indexed == 1 { "entry" } else { "entries" };
+    let embedded = match finish(&backend, Index::Embed, "Embedded")? {
+        0 => String::new(),
+        count => format!(", and embedded {count}"),
+    };
+    Ok(terminal::print(&format!("Indexed {indexed} {noun}{embedded}. The index is up to date."))?)
+}
+
+/// Runs batches until none is left, and counts their entries.
+fn finish(backend: &Backend, batch: Index, verb: &str) -> Result<usize> {
     let mut total = 0;
     loop {
-        let progress = backend.run(Index::Continue)?;
+        let progress = backend.run(batch)?;
         total += progress.entries;
         if !progress.has_more {
-            break;
+            return Ok(total);
         }
         if std::io::stderr().is_terminal() {
             // The next line is longer, and is written over this one.
-            anstream::eprint!("Indexed {total}...\r");
+            anstream::eprint!("{verb} {total}...\r");
         }
     }
-    let noun = if total == 1 { "entry" } else { "entries" };
-    Ok(terminal::print(&format!("Indexed {total} {noun}. The index is up to date."))?)
 }

@@ -9,6 +9,7 @@ mod hook;
 mod import;
 mod index;
 mod list;
+mod model;
 mod project;
 mod retract;
 mod rm;
@@ -71,6 +72,8 @@ enum Command {
     Retract(retract::Args),
     /// Say which project this folder is, list projects, or merge two
     Project(project::Args),
+    /// Install, check or remove the model that lets recall match by meaning
+    Model(model::Args),
     /// Register seqthink with an agent host
     Setup(setup::Args),
     /// Check the store and each configured host
@@ -106,6 +109,7 @@ impl Cli {
             Some(Command::Rm(args)) => rm::run(args, &settings()?),
             Some(Command::Retract(args)) => retract::run(args, &settings()?),
             Some(Command::Project(args)) => project::run(args, &settings()?),
+            Some(Command::Model(args)) => model::run(args, &settings()?),
             Some(Command::Setup(args)) => setup::run(args, &settings()?),
             Some(Command::Gate(args)) => gate::run(args, &settings()?),
             Some(Command::Serve(args)) => serve::run(args, &settings()?),

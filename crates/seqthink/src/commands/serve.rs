@@ -77,8 +77,9 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
         let stop = http::stop_signal()?.inspect(|()| tracing::info!("stopping")).shared();
         let listener = TcpListener::bind(args.listen).await;
         let listener = listener.with_context(|| format!("cannot listen on {}", args.listen))?;
-        let backend =
-            Backend::direct(location.clone()).for_many_clients(args.connections.into())?;
+        let backend = Backend::direct(location.clone())
+            .with_model_of(settings)
+            .for_many_clients(args.connections.into())?;
         let (tokens, token_thread) = TokenLookup::start(location.clone())?;
         tracing::info!(
             url = format!("http://{}/mcp", listener.local_addr()?),

@@ -2,7 +2,9 @@
 
 use anyhow::Result;
 
+use super::model;
 use crate::mcp::Toolbox;
+use seqthink_app::model::ModelChoice;
 use seqthink_app::settings::Settings;
 use seqthink_app::terminal;
 use seqthink_hosts::{self as hosts, Host, SetupScope, setup};
@@ -27,6 +29,12 @@ pub struct Args {
     /// Take seqthink out of the host. Your chains and settings stay
     #[arg(long)]
     remove: bool,
+    /// Also download the model that lets recall match by meaning, without asking
+    #[arg(long = "model", conflicts_with_all = ["remove", "no_model"])]
+    with_model: bool,
+    /// Do not offer to download the model
+    #[arg(long)]
+    no_model: bool,
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -67,5 +75,15 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
         lines.push("\nNext:".into());
         lines.extend(plan.advice.iter().map(|advice| format!("  - {advice}")));
     }
-    Ok(terminal::print(&lines.join("\n"))?)
+    if args.dry_run && args.with_model {
+        lines.push("\nThe model would be downloaded, unless it is installed.".into());
+    }
+    terminal::print(&lines.join("\n"))?;
+    if !(args.remove || args.dry_run || args.no_model) {
+        let choice = ModelChoice::of(settings)?;
+        if args.with_model || model::offer(&choice)? {
+            terminal::print(&model::install(choice)?)?;
+        }
+    }
+    Ok(())
 }

@@ -19,6 +19,8 @@ mod findings;
 mod hooks;
 mod http;
 mod index;
+mod meaning;
+mod model;
 mod notices;
 mod projects;
 mod protocol;

@@ -14,6 +14,7 @@ mod tls;
 mod tokens;
 mod transaction;
 mod url;
+mod vectors;
 
 use std::collections::HashMap;
 
@@ -91,6 +92,7 @@ impl Store for PostgresStore {
         let (first, last) = places_of(chain);
         let mut session = Session::new(self, Access::Write);
         search::remove_chain(&mut session, chain);
+        vectors::remove_chain(&mut session, chain);
         // This waits for the chain's writer, whose entries the next statement then sees.
         session.queue(sql!("DELETE FROM seqthink.chains WHERE key = $1", chain.0));
         session.queue(sql!("DELETE FROM seqthink.branches WHERE chain = $1", chain.0));

@@ -1,13 +1,12 @@
 //! Project members, and moving chains between projects.
 
 use seqthink_core::model::{ChainKey, Project, ProjectId};
-use seqthink_core::store::{Access, Member, MemberBy, ProjectRegistry, SearchIndex, StoreResult};
+use seqthink_core::store::{Access, Member, MemberBy, ProjectRegistry, StoreResult};
 use tokio_postgres::Row;
 
-use super::Fault;
 use super::sql::{bytes, project_key, sql, text};
 use super::transaction::PostgresTransaction;
-use crate::rows::places_per_chain;
+use super::{Fault, search};
 
 /// Past this many, a server forgets which project each stamp had.
 const MAX_REMEMBERED: usize = 4096;
@@ -21,6 +20,13 @@ macro_rules! members_where {
 macro_rules! has_stamp {
     () => {
         "(sha256(key) = sha256($1) OR sha256(repository) = sha256($1))"
+    };
+}
+
+/// A row of one of the chains `$2`, which is still in the project `$3`.
+macro_rules! is_moved {
+    () => {
+        concat!("place >> 20 IN (SELECT unnest($2)) AND project = ", project_key!("$3"))
     };
 }
 
@@ -113,40 +119,37 @@ impl ProjectRegistry for PostgresTransaction<'_> {
         const PROJECT: &str = "INSERT INTO seqthink.projects (id, label) VALUES ($1, $2)
             ON CONFLICT (sha256(id)) DO NOTHING";
         const CHAINS: &str = concat!(
-            "UPDATE seqthink.chains SET project = ",
+            "WITH queued AS (
+                INSERT INTO seqthink.unindexed SELECT place FROM unnest($2) AS moved (chain)
+                JOIN seqthink.entries ON place BETWEEN chain << 20 AND (chain << 20) + 1048575
+                ON CONFLICT DO NOTHING
+            ) UPDATE seqthink.chains SET project = ",
             project_key!("$1"),
             " WHERE key = ANY ($2)"
         );
         const MARKS: &str = concat!(
             "UPDATE seqthink.marks SET project = ",
             project_key!("$1"),
-            " WHERE project = ",
-            project_key!("$3"),
-            " AND place / $4 = ANY ($2)"
+            " WHERE ",
+            is_moved!()
         );
         const FINDINGS: &str = concat!(
             "UPDATE seqthink.findings SET serial = new, project = ",
             project_key!("$1"),
             " FROM (
                 SELECT old, nextval(pg_get_serial_sequence('seqthink.findings', 'serial')) AS new
-                FROM (SELECT serial AS old FROM seqthink.findings WHERE project = ",
-            project_key!("$3"),
-            " AND place / $4 = ANY ($2) ORDER BY serial) in_order
+                FROM (SELECT serial AS old FROM seqthink.findings WHERE ",
+            is_moved!(),
+            " ORDER BY serial) in_order
             ) moved WHERE serial = old"
         );
         let keys: Vec<_> = chains.iter().map(|key| key.0).collect();
-        chains.iter().try_for_each(|&chain| self.requeue(chain))?;
         let session = self.session();
         session.queue(sql!(PROJECT, bytes(&to.id.0), bytes(&to.label)));
+        chains.iter().for_each(|&chain| search::remove_chain(session, chain));
         session.queue(sql!(CHAINS, bytes(&to.id.0), keys.clone()));
-        session.queue(sql!(
-            MARKS,
-            bytes(&to.id.0),
-            keys.clone(),
-            bytes(&from.0),
-            places_per_chain()
-        ));
-        session.queue(sql!(FINDINGS, bytes(&to.id.0), keys, bytes(&from.0), places_per_chain()));
+        session.queue(sql!(MARKS, bytes(&to.id.0), keys.clone(), bytes(&from.0)));
+        session.queue(sql!(FINDINGS, bytes(&to.id.0), keys, bytes(&from.0)));
         Ok(())
     }
 

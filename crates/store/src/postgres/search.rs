@@ -15,7 +15,7 @@ use super::transaction::PostgresTransaction;
 use crate::rows::{self, places_of, places_per_chain};
 
 /// The index has one writer at a time. Writers of chains never take this lock.
-const LOCK_INDEX: &str = "SELECT pg_advisory_xact_lock(1936815208, 2)::text";
+pub const LOCK_INDEX: &str = "SELECT pg_advisory_xact_lock(1936815208, 2)::text";
 
 /// The projects with the id `$1`, or all if that is null.
 macro_rules! in_scope {

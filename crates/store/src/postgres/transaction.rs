@@ -11,7 +11,7 @@ use seqthink_core::model::{
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
     Access, ChainBy, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, ProjectRegistry,
-    StoreResult, Transaction,
+    StoreResult, Transaction, VectorIndex,
 };
 use seqthink_core::text::json;
 
@@ -71,6 +71,10 @@ impl<'a> PostgresTransaction<'a> {
 }
 
 impl Transaction for PostgresTransaction<'_> {
+    fn vectors(&mut self) -> &mut dyn VectorIndex {
+        self
+    }
+
     fn index(&mut self) -> &mut dyn SearchIndex {
         self
     }

@@ -10,6 +10,7 @@ mod schema;
 mod search;
 mod tokens;
 mod transaction;
+mod vectors;
 mod wipe;
 
 use std::path::{Path, PathBuf};
@@ -91,6 +92,7 @@ impl Store for SqliteStore {
         self.run(|db| {
             let places = places_of(chain);
             search::remove_chain(db, chain)?;
+            vectors::remove_chain(db, chain)?;
             db.execute("DELETE FROM entries WHERE place BETWEEN ? AND ?", places)?;
             db.execute("DELETE FROM marks WHERE subject BETWEEN ? AND ?", places)?;
             db.execute("DELETE FROM findings WHERE place BETWEEN ? AND ?", places)?;

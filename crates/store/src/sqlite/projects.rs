@@ -2,12 +2,11 @@
 
 use rusqlite::Row;
 use seqthink_core::model::{ChainKey, Project, ProjectId};
-use seqthink_core::store::{Member, MemberBy, ProjectRegistry, SearchIndex, StoreResult};
+use seqthink_core::store::{Member, MemberBy, ProjectRegistry, StoreResult};
 use seqthink_core::text::json;
 
-use super::Fault;
 use super::transaction::{SqliteTransaction, execute};
-use crate::rows::places_per_chain;
+use super::{Fault, search};
 
 macro_rules! members_where {
     ($condition:literal) => {
@@ -56,27 +55,30 @@ impl ProjectRegistry for SqliteTransaction<'_> {
         from: &ProjectId,
         to: &Project,
     ) -> StoreResult<()> {
-        chains.iter().try_for_each(|&chain| self.requeue(chain))?;
         let keys = json(&chains.iter().map(|key| key.0).collect::<Vec<_>>());
         self.store.run(|db| {
             let sql = "INSERT OR IGNORE INTO projects (id, label) VALUES (?, ?)";
             execute(db, sql, (&to.id.0, &to.label))?;
+            for &chain in chains {
+                search::remove_chain(db, chain)?;
+                execute(db, "REPLACE INTO unindexed VALUES (?, 1)", [chain.0])?;
+            }
             let sql = "UPDATE chains SET project = (SELECT key FROM projects WHERE id = ?)
                        WHERE key IN (SELECT value FROM json_each(?))";
             execute(db, sql, (&to.id.0, &keys))?;
             let sql = "UPDATE marks SET project = (SELECT key FROM projects WHERE id = ?)
-                       WHERE place / ? IN (SELECT value FROM json_each(?))";
-            execute(db, sql, (&to.id.0, places_per_chain(), &keys))?;
+                       WHERE place >> 20 IN (SELECT value FROM json_each(?))";
+            execute(db, sql, (&to.id.0, &keys))?;
             let sql = "INSERT INTO findings
                        SELECT NULL, f.id, is_dead_end, label, label_key, place, number, at, author,
                               withdrawn_by, c.project
-                       FROM findings f JOIN chains c ON c.key = place / ?
+                       FROM findings f JOIN chains c ON c.key = place >> 20
                        WHERE f.project = (SELECT key FROM projects WHERE id = ?)
                        AND c.project != f.project ORDER BY serial";
-            execute(db, sql, (places_per_chain(), &from.0))?;
+            execute(db, sql, [&from.0])?;
             let sql = "DELETE FROM findings WHERE project = (SELECT key FROM projects WHERE id = ?)
-                       AND place / ? IN (SELECT value FROM json_each(?))";
-            execute(db, sql, (&from.0, places_per_chain(), &keys))
+                       AND place >> 20 IN (SELECT value FROM json_each(?))";
+            execute(db, sql, (&from.0, &keys))
         })
     }
 

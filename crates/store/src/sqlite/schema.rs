@@ -15,6 +15,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0005_projects.sql"),
     include_str!("../../migrations/sqlite/0006_wipes.sql"),
     include_str!("../../migrations/sqlite/0007_branches.sql"),
+    include_str!("../../migrations/sqlite/0008_vectors.sql"),
 ];
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 /// "sqth", in the file's header.

@@ -10,7 +10,7 @@ use seqthink_core::model::{
 use seqthink_core::search::SearchIndex;
 use seqthink_core::store::{
     Access, ChainBy, ChainOrder, ChainQuery, FindingRow, FindingsBy, MarkBy, NewChain, PAGE_BYTES,
-    ProjectRegistry, StoreResult, Transaction,
+    ProjectRegistry, StoreResult, Transaction, VectorIndex,
 };
 use seqthink_core::text::json;
 
@@ -75,6 +75,10 @@ impl Drop for SqliteTransaction<'_> {
 }
 
 impl Transaction for SqliteTransaction<'_> {
+    fn vectors(&mut self) -> &mut dyn VectorIndex {
+        self
+    }
+
     fn index(&mut self) -> &mut dyn SearchIndex {
         self
     }

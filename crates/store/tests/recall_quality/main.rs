@@ -5,13 +5,14 @@
 #![cfg(test)]
 
 mod baseline;
+mod model;
 mod recorded;
 mod set;
 
 use std::collections::BTreeMap;
 
 use crate::baseline::Baseline;
-use crate::recorded::Recorded;
+use crate::recorded::{Model, Recorded};
 use crate::set::{Project, Question};
 
 /// The values of each measure.
@@ -38,10 +39,10 @@ impl Column {
     }
 
     /// Measures some projects as one.
-    fn measure(&mut self, projects: &[&Project], crowd: &[Vec<String>]) {
+    fn measure(&mut self, projects: &[&Project], crowd: &[Vec<String>], model: Model<'_>) {
         let chains: Vec<_> = projects.iter().flat_map(|project| &project.chains).collect();
-        let mut labelled = Recorded::new(&chains, crowd, true);
-        let mut plain = Recorded::new(&chains, crowd, false);
+        let mut labelled = Recorded::new(&chains, crowd, true, model);
+        let mut plain = Recorded::new(&chains, crowd, false, model);
         let baseline = Baseline::new(&chains, crowd);
         let unrelated_prompts = || projects.iter().flat_map(|it| &it.unrelated_prompts);
         let unrelated_steps = || projects.iter().flat_map(|it| &it.unrelated_steps);
@@ -86,17 +87,17 @@ impl Column {
 }
 
 /// `noise` is the most that unrelated text may get, in percent.
-fn check(name: &str, json: &str, noise: f64) {
+fn check(name: &str, json: &str, noise: f64, model: Model<'_>) {
     let projects: Vec<Project> = serde_json::from_str(json).unwrap();
     let (english, others): (Vec<_>, Vec<_>) = projects.iter().partition(|it| it.is_english());
     let mut columns: [Column; 4] = Default::default();
     let [apart, pooled, not_english, crowded] = &mut columns;
-    english.iter().for_each(|project| apart.measure(&[project], &[]));
-    pooled.measure(&english, &[]);
-    others.iter().for_each(|project| not_english.measure(&[project], &[]));
+    english.iter().for_each(|project| apart.measure(&[project], &[], model));
+    pooled.measure(&english, &[], model);
+    others.iter().for_each(|project| not_english.measure(&[project], &[], model));
     if let Some(path) = std::env::var_os("RECALL_CROWD") {
         let crowd: Vec<_> = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
-        crowded.measure(&english, &crowd);
+        crowded.measure(&english, &crowd, model);
     }
 
     let mut table = format!("{name:32}       apart      pooled not English     crowded\n");
@@ -108,7 +109,7 @@ fn check(name: &str, json: &str, noise: f64) {
     println!("{table}");
 
     // The least and the most that each may be, in English and otherwise.
-    let bounds = [
+    let mut bounds = vec![
         ("retry told of its dead end", 90.0..=100.0, 80.0..=100.0),
         ("retry led to its chain", 90.0..=100.0, 60.0..=100.0),
         ("prompt led to its chain", 35.0..=100.0, 35.0..=100.0),
@@ -116,6 +117,13 @@ fn check(name: &str, json: &str, noise: f64) {
         ("unrelated prompt has a chain", 0.0..=noise, 0.0..=noise),
         ("unrelated step gets a notice", 0.0..=noise, 0.0..=noise),
     ];
+    if model.is_some() {
+        bounds.extend([
+            ("prompt led to its chain", 75.0..=100.0, 0.0..=100.0),
+            ("paraphrase led to its chain", 55.0..=100.0, 0.0..=100.0),
+            ("search MRR@10", 80.0..=100.0, 0.0..=100.0),
+        ]);
+    }
     for (measure, english, other) in &bounds {
         assert!(columns[0].percent(measure).is_some() || measure.starts_with("unrelated step"));
         for (column, bounds) in columns.iter().zip([english, english, other]) {
@@ -125,23 +133,52 @@ fn check(name: &str, json: &str, noise: f64) {
     }
 }
 
+const SHORT: &str = include_str!("../../../core/tests/data/recall-short.json");
+const LONG: &str = include_str!("../../../core/tests/data/recall-long.json");
+const MIXED: &str = include_str!("../../../core/tests/data/recall-mixed.json");
+const HELD_OUT: &str = include_str!("../../../core/tests/data/recall-held-out.json");
+
 #[test]
 fn the_short_set() {
-    check("short", include_str!("../../../core/tests/data/recall-short.json"), 7.0);
+    check("short", SHORT, 7.0, None);
 }
 
 #[test]
 fn the_long_set() {
-    check("long", include_str!("../../../core/tests/data/recall-long.json"), 7.0);
+    check("long", LONG, 7.0, None);
 }
 
 #[test]
 fn the_mixed_set() {
-    check("mixed", include_str!("../../../core/tests/data/recall-mixed.json"), 10.0);
+    check("mixed", MIXED, 10.0, None);
 }
 
 /// Nothing is tuned on this one.
 #[test]
 fn the_held_out_set() {
-    check("held out", include_str!("../../../core/tests/data/recall-held-out.json"), 10.0);
+    check("held out", HELD_OUT, 10.0, None);
+}
+
+#[test]
+#[ignore = "run by tests/model/run"]
+fn the_short_set_with_the_model() {
+    check("short, with the model", SHORT, 7.0, Some(&model::load()));
+}
+
+#[test]
+#[ignore = "run by tests/model/run"]
+fn the_long_set_with_the_model() {
+    check("long, with the model", LONG, 7.0, Some(&model::load()));
+}
+
+#[test]
+#[ignore = "run by tests/model/run"]
+fn the_mixed_set_with_the_model() {
+    check("mixed, with the model", MIXED, 10.0, Some(&model::load()));
+}
+
+#[test]
+#[ignore = "run by tests/model/run"]
+fn the_held_out_set_with_the_model() {
+    check("held out, with the model", HELD_OUT, 10.0, Some(&model::load()));
 }

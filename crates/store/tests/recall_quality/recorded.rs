@@ -5,12 +5,15 @@ use std::sync::Arc;
 use seqthink_core::answer::{Answer, NoticeKind, StepAnswer};
 use seqthink_core::context::{Context, Env, Scope};
 use seqthink_core::dialect::{self, Dialect, Tool};
+use seqthink_core::meaning::{Batch, Embedder};
 use seqthink_core::model::{self, ChainKey, Project, Timestamp};
 use seqthink_core::store::{Access, MemoryStore, Store};
 use seqthink_core::{Engine, Request, recall, search};
 use serde_json::{Value, json};
 
 use crate::set::Chain;
+
+pub type Model<'a> = Option<&'a Arc<dyn Embedder>>;
 
 struct Counter(u128);
 
@@ -34,7 +37,12 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    pub fn new(chains: &[&Chain], crowd: &[Vec<String>], has_labels: bool) -> Self {
+    pub fn new(
+        chains: &[&Chain],
+        crowd: &[Vec<String>],
+        has_labels: bool,
+        model: Model<'_>,
+    ) -> Self {
         let (store, engine, scope) =
             (Default::default(), Default::default(), Project::named("set"));
         // In a home folder, steps are not matched against other chains, which saves time here.
@@ -58,7 +66,14 @@ impl Recorded {
             }
         }
         search::catch_up(&mut recorded.store, None).unwrap();
-        recorded.scope = Arc::new(Scope::new(recorded.scope.project.clone()));
+        while let Some(model) = model
+            && let Some(batch) =
+                Batch::claim(&mut recorded.store, model.model().unwrap(), Timestamp(1)).unwrap()
+        {
+            batch.embed(&**model).unwrap().save(&mut recorded.store).unwrap();
+        }
+        let scope = Scope::new(recorded.scope.project.clone());
+        recorded.scope = Arc::new(Scope { embedder: model.cloned(), ..scope });
         recorded
     }
 
@@ -99,7 +114,8 @@ impl Recorded {
     }
 
     pub fn search(&mut self, query: &str) -> Vec<(usize, u32)> {
-        let hits = search::search(&mut self.store, None, query, 10).unwrap();
+        let model = self.scope.embedder.as_deref();
+        let hits = search::search_with(&mut self.store, model, None, query, 10).unwrap();
         hits.iter().map(|hit| (self.index_of(hit.chain.key), hit.position.0)).collect()
     }
 

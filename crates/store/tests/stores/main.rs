@@ -11,5 +11,6 @@ mod server;
 mod support;
 mod tokens;
 mod transactions;
+mod vectors;
 mod wipe;
 mod writers;

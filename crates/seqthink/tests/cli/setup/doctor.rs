@@ -35,6 +35,7 @@ fn a_healthy_machine_is_reported_and_left_as_it_is() {
     seqthink VERSION
       ok     Settings: no config file; dialect reference
       ok     Store: ~/.local/share/seqthink/seqthink.db, to be made at the first step
+      note   Model: not installed. Recall matches by words; `seqthink model install` (24 MB) adds meaning.
     Codex
       ok     The server "seqthink" in ~/.codex/config.toml answers, with the tool sequentialthinking
       ok     The hooks in ~/.codex/hooks.json are all there

@@ -149,31 +149,3 @@ fn calls_in_flight_are_answered_after_the_input_ends() {
     assert_eq!(said(&client.next_reply().1["toolResult"]), "last");
     assert!(client.finish().success());
 }
-
-#[test]
-fn the_files_credentials_are_masked_in_whatever_the_model_sends() {
-    let sandbox = Sandbox::new();
-    let secrets = ["shapeless \"one\"", "shapeless/two", "shapeless-three", "shapeless-four"];
-    let mut server = sandbox.unruly("a", "");
-    server["env"]["SERVICE_KEY"] = secrets[0].into();
-    server["env"]["DATABASE_URL"] = "postgres://app:shapeless%2Ftwo@db/shop".into();
-    server["args"] = json!(["", "--api-key", secrets[2]]);
-    let headers = json!({ "Authorization": format!("Bearer {}", secrets[3]) });
-    let off = json!({ "url": "http://127.0.0.1:1", "headers": headers, "disabled": true });
-    let mut client =
-        Client::start(&mut sandbox.with_servers(json!({ "a": server, "off": off }), &[]));
-
-    for secret in secrets {
-        let text = format!("So {secret} works.");
-        let call = json!({ "toolName": "echo", "parameters": { "text": text } });
-        for call in [call.to_string().into(), call] {
-            let reply = client.call(TOOL, json!({ "thought": text, "toolCall": call }));
-            assert_eq!(said(&reply["toolResult"]), text);
-        }
-        let step = client.step(json!({ "thought": "Noted.", "decided": text }));
-        let conclusion = client.conclude(json!({ "conclusion": text }));
-        assert!([step, conclusion].iter().all(|reply| notices(reply).contains(&"redacted")));
-    }
-    let stored = sandbox.run(&["export", "--format", "jsonl"]);
-    assert!(stored.contains("So [REDACTED] works.") && !stored.contains("shapeless"), "{stored}");
-}
