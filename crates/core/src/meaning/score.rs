@@ -16,7 +16,7 @@ const DECISIVE_WORDS: f32 = 1.5;
 /// The more chains there are, the nearer the nearest is to any text. Past a few, the floor rises
 /// with the logarithm of their number, and shared words make up for the rise.
 const FEW_CHAINS: f32 = 30.0;
-const FLOOR_RISE: f32 = 0.055;
+const FLOOR_RISE: f32 = 0.07;
 /// A paragraph is nearer than a sentence to any other paragraph, so between these lengths in bytes
 /// the floor rises with the logarithm of the text's length.
 const SENTENCE: f32 = 100.0;
