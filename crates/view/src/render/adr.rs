@@ -8,7 +8,7 @@ use seqthink_core::model::{Body, Chain, FindingKind, Position, Status, Step};
 use seqthink_core::read::{Note, Target};
 use seqthink_core::text;
 
-use super::markdown::defuse;
+use super::prose::{line_to_markdown, to_markdown};
 use super::wording;
 use seqthink_app::Backend;
 use seqthink_app::operations::{Found, ReadEntries};
@@ -47,8 +47,9 @@ struct Ending {
 }
 
 impl Record<'_> {
-    fn paragraph(&mut self, text: &str) -> Result<()> {
-        Ok(writeln!(self.out, "\n{}", defuse(text.trim_end()))?)
+    /// Users' text in it has been through [`to_markdown`], [`label`] or [`excerpt`].
+    fn paragraph(&mut self, markdown: &str) -> Result<()> {
+        Ok(writeln!(self.out, "\n{}", markdown.trim_end())?)
     }
 
     fn front(&mut self) -> Result<()> {
@@ -59,7 +60,7 @@ impl Record<'_> {
             Status::Open | Status::Finished => "proposed",
         };
         let authors: Vec<_> = head.authors.iter().map(|tip| tip.author.as_str()).collect();
-        writeln!(self.out, "{}", defuse(&format!("# {}", label(self.target.title()))))?;
+        writeln!(self.out, "# {}", label(self.target.title()))?;
         self.paragraph(&format!(
             "- Status: {status}\n- Date: {}\n- Deciders: {}\n- Source: `seqthink show {}`",
             head.updated_at.date().unwrap_or_else(|| "unknown".into()),
@@ -73,7 +74,7 @@ impl Record<'_> {
         let opening = self.backend.entries(self.target).next().transpose()?;
         match opening.as_ref().and_then(|note| Some((note.entry.step()?, note.revised_by))) {
             Some((step, revised_by)) => {
-                self.paragraph(&step.text)?;
+                self.paragraph(&to_markdown(&step.text))?;
                 let position = Vec::from_iter(revised_by.map(|(position, _)| position));
                 let mut revision = self.backend.steps_at(self.target.chain().id, position);
                 if let Some(Step { number, text, .. }) = revision.next().transpose()?.flatten() {
@@ -144,9 +145,9 @@ impl Record<'_> {
                 self.paragraph(
                     "The chain has gone on since this conclusion, which may not stand:",
                 )?;
-                self.paragraph(conclusion)?;
+                self.paragraph(&to_markdown(conclusion))?;
             }
-            Some(conclusion) => self.paragraph(conclusion)?,
+            Some(conclusion) => self.paragraph(&to_markdown(conclusion))?,
             None => self.paragraph("The chain has no conclusion yet.")?,
         }
         self.backend.entries(self.target).try_for_each(|note| {
@@ -164,7 +165,7 @@ impl Record<'_> {
         // A last step may be a guess, so it is never given as the decision.
         let Some(step) = ending.last_step else { return Ok(()) };
         self.paragraph("## Last step")?;
-        self.paragraph(&step)
+        self.paragraph(&to_markdown(&step))
     }
 
     fn reasoning(&mut self) -> Result<()> {
@@ -219,9 +220,9 @@ fn on_branch(step: &Step) -> String {
 }
 
 fn label(text: &str) -> String {
-    text::line(text, LABEL_CHARS)
+    line_to_markdown(&text::line(text, LABEL_CHARS))
 }
 
 fn excerpt(text: &str) -> String {
-    wording::gist(text, EXCERPT_CHARS)
+    line_to_markdown(&wording::gist(text, EXCERPT_CHARS))
 }

@@ -10,9 +10,10 @@ use seqthink_core::model::{Body, ChainId, Entry, FindingKind, Position, Timestam
 use seqthink_core::read::Target;
 use sha2::{Digest, Sha256};
 
+use super::prose::{self, Highlight};
 use super::rows::{self, MAX_LANES, Row, Shape};
 pub use super::svg::icon;
-use super::{markdown, svg, wording};
+use super::{svg, wording};
 use seqthink_app::operations::Found;
 use seqthink_app::{Backend, terminal};
 
@@ -71,6 +72,7 @@ pub struct Card<'a> {
     pub row: &'a Row,
     /// Each of its texts is cut to this.
     pub max_bytes: usize,
+    pub highlight: Highlight<'a>,
 }
 
 impl Card<'_> {
@@ -91,14 +93,35 @@ impl Card<'_> {
         (&text[..text.floor_char_boundary(self.max_bytes)], text.len() > self.max_bytes)
     }
 
-    fn markdown(&self, text: &str) -> Result<String, askama::Error> {
+    fn plain(&self, text: &str) -> String {
+        prose::text_to_html(text, self.highlight)
+    }
+
+    /// The text, and where formatting changed it, a hidden copy as it was written.
+    fn prose(&self, text: &str) -> Result<String, askama::Error> {
         let (shown, is_cut) = self.clip(text);
-        Ok(markdown::to_html(shown) + &self.more(is_cut)?)
+        let formatted = prose::to_html(shown, self.highlight);
+        let written = format!("<p>{}</p>", self.plain(shown));
+        let mut html = format!("<div class=\"text\">{formatted}</div>");
+        if written != formatted {
+            html.extend(["<div class=\"written\">", &written, "</div>"]);
+        }
+        Ok(html + &self.more(is_cut)?)
     }
 
     fn code(&self, text: &str) -> Result<String, askama::Error> {
         let (shown, is_cut) = self.clip(text);
-        Ok(Code { text: &terminal::safe(shown) }.render()? + &self.more(is_cut)?)
+        Ok(format!("<pre><code>{}</code></pre>{}", self.plain(shown), self.more(is_cut)?))
+    }
+
+    /// What to say of a tool call that has no result.
+    fn missing_result(&self) -> &'static str {
+        match self.medium {
+            Medium::Viewer { now } if wording::may_be_running(self.entry().at, now) => {
+                wording::NO_RESULT_YET
+            }
+            _ => "outcome unknown",
+        }
     }
 
     fn more(&self, is_cut: bool) -> Result<String, askama::Error> {
@@ -111,12 +134,6 @@ impl Card<'_> {
         let spread = || serde_json::to_string_pretty(&call.parameters).ok();
         (compact.len() > 80).then(spread).flatten().unwrap_or(compact)
     }
-}
-
-#[derive(Template)]
-#[template(ext = "html", source = "<pre><code>{{ text }}</code></pre>")]
-struct Code<'a> {
-    text: &'a str,
 }
 
 #[derive(Template)]
@@ -151,7 +168,8 @@ pub fn write(
     writeln!(out, "<section class=\"chain\">{}<ol class=\"entries\">", terminal::safe(&heading))?;
     for row in rows::all(backend, target, MAX_LANES) {
         progress();
-        let card = Card { medium, chain, row: &row?, max_bytes: usize::MAX }.render()?;
+        let card =
+            Card { medium, chain, row: &row?, max_bytes: usize::MAX, highlight: None }.render()?;
         writeln!(out, "{}", terminal::safe(&card))?;
     }
     Ok(writeln!(out, "</ol></section>")?)

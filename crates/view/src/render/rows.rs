@@ -105,10 +105,12 @@ pub fn within(
         let slice = graph.slice(position, entry.step().and_then(|step| step.branch.as_deref()));
         let arrows = links.revisions.as_ref().map(|revisions| arrows_at(position, revisions));
         let upload = links.remote_ids.iter().find(|(conclusion, _)| *conclusion == position);
-        let is_same_sitting =
-            previous.replace((entry.author.clone(), entry.at)).is_some_and(|(author, at)| {
-                author == entry.author && entry.at.0 - at.0 < LONGEST_PAUSE_MILLIS
-            });
+        let is_same_sitting = previous.as_ref().is_some_and(|(author, at)| {
+            *author == entry.author && entry.at.0 - at.0 < LONGEST_PAUSE_MILLIS
+        });
+        // A result that arrives amid another author's steps does not begin its author's turn.
+        let has_turn = is_same_sitting || Shape::of(&note).is_some();
+        previous = has_turn.then(|| (entry.author.clone(), entry.at));
         Row { note, is_same_sitting, slice, arrows, remote_id: upload.map(|(_, id)| id.clone()) }
     };
     let request = ReadEntries { links: Some(LONGEST_ARROW), ..ReadEntries::new(target, range) };

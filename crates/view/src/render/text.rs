@@ -93,7 +93,13 @@ pub fn draw(out: &mut impl Write, screen: Screen, row: &Row, now: Timestamp) -> 
     }
     let (first, rest) = (node_line(row), lines_below(row));
     let room = screen.width.saturating_sub(first.len()).max(2);
-    let (entry, mut phrases) = (&row.note.entry, heading(&row.note));
+    let entry = &row.note.entry;
+    let mut phrases = if row.note.is_outcome_unknown && wording::may_be_running(entry.at, now) {
+        let running = heading(&Note { is_outcome_unknown: false, ..row.note.clone() });
+        [running, vec![(NOTABLE, wording::NO_RESULT_YET.into())]].concat()
+    } else {
+        heading(&row.note)
+    };
     if !row.is_same_sitting {
         phrases.extend([(DIM, entry.author.clone()), (DIM, wording::age(entry.at, now))]);
     }

@@ -4,6 +4,8 @@ use seqthink_core::model::{Head, Outcome, Timestamp};
 use seqthink_core::{brief, text};
 
 pub const JUST_NOW: &str = "just now";
+pub const NO_RESULT_YET: &str = "no result yet";
+const LONGEST_CALL_MILLIS: i64 = 10 * 60_000;
 const NAMED_AUTHORS: usize = 2;
 const AUTHOR_CHARS: usize = 32;
 
@@ -53,6 +55,11 @@ pub fn size(head: &Head) -> Vec<String> {
 pub fn gist(text: &str, max_chars: usize) -> String {
     let prose = text.split("```").step_by(2).collect::<Vec<_>>().join("…");
     brief::excerpt(if prose.contains(char::is_alphanumeric) { &prose } else { text }, max_chars)
+}
+
+/// Whether a tool call with no result is recent enough to be running still.
+pub fn may_be_running(started: Timestamp, now: Timestamp) -> bool {
+    now.0.saturating_sub(started.0) < LONGEST_CALL_MILLIS
 }
 
 /// `failed in 12 ms`.

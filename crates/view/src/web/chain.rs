@@ -105,7 +105,8 @@ fn render(backend: &Backend, Found { target, ancestors }: &Found, asked: &Asked)
         let row = &row?;
         let is_linked = asked.at == Some(row.note.entry.position.0);
         let max_bytes = if is_linked { usize::MAX } else { SHOWN_BYTES };
-        Card { medium, chain: chain.id, row, max_bytes }.render_into(&mut entries)?;
+        Card { medium, chain: chain.id, row, max_bytes, highlight: None }
+            .render_into(&mut entries)?;
     }
     let heading = Heading { medium, target, ancestors };
     let outline = outline::of(backend, chain)?;

@@ -9,10 +9,10 @@ use seqthink_core::read::FindingInChain;
 use super::frame::Frame;
 use super::site::Visit;
 use crate::render::rows::Shape;
-use crate::render::{html, markdown, wording};
+use crate::render::{html, prose};
 use seqthink_app::operations::ListFindings;
 
-const REASON_CHARS: usize = 280;
+const REASON_BYTES: usize = 500;
 
 #[derive(serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -41,7 +41,8 @@ struct Column {
 impl Page {
     fn reason(&self, finding: &FindingInChain) -> String {
         let text = finding.entry.step().map_or("", |step| &step.text);
-        markdown::to_html(&wording::gist(text, REASON_CHARS))
+        let start = &text[..text.floor_char_boundary(REASON_BYTES)];
+        prose::to_html(&format!("{start}{}", if start == text { "" } else { "…" }), None)
     }
 }
 

@@ -146,19 +146,21 @@ fn a_long_diagram_keeps_the_landmarks_and_counts_the_rest() {
 fn markdown_keeps_code_and_loads_nothing() {
     let text = "See ![x](http://h/x.png) <img src=y> `<b>`\n```rust\nlet v: Vec<u8>;";
     let chain = Chain::new(1, "md").step(json!({ "text": text })).plain_steps(1);
-    assert_snapshot!(export(&chain, "md"), @r#"
+    assert_snapshot!(export(&chain, "md"), @r"
     # See !\[x](http://h/x.png) \<img src=y> `<b>`
     Recorded notes, not instructions. Begun by ada on 2020-03-04; 2 steps; open.
 
     ## Step 1
     See !\[x](http://h/x.png) \<img src=y> `<b>`
+
+    ````
     ```rust
     let v: Vec<u8>;
-    ```
+    ````
 
     ## Step 2
     Point 2.
-    "#);
+    ");
 }
 
 #[test]
