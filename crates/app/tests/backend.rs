@@ -65,7 +65,12 @@ fn read_everything(backend: &Backend, chain: ChainId, projects: Projects) -> Vec
         read(backend, ListChains { projects: projects(), ..ListChains::default() }),
         read(
             backend,
-            ListFindings { projects: projects(), kind: FindingKind::Decision, cursor: None },
+            ListFindings {
+                projects: projects(),
+                kind: FindingKind::Decision,
+                cursor: None,
+                withdrawn: false,
+            },
         ),
         read(backend, Search { projects: projects(), query: "apples".into(), limit: 9 }),
         read(

@@ -2,19 +2,26 @@
 // the server for the page again. Polling holds no connection, so any number of tabs can be open.
 
 import { morph } from "./morph.js";
+import { byId, holdStill } from "./place.js";
+import { report, request } from "./status.js";
 
 const PAUSE_MS = 600;
 /** The pause after a slow answer, in lengths of that answer. It bounds the load on a large store. */
 const SLOW_PAUSES = 8;
 /** More entries are fetched when the end of those shown is this near. */
 const AHEAD_PX = 900;
-const BOTTOM_PX = 120;
+/** The last entry has been seen from this near the bottom. */
+const SEEN_PX = 120;
+/** A notch of the wheel takes this long to move the page. */
+const WHEEL_MS = 400;
+const LISTS = ":is(.list, .cards)";
 
-const byId = (/** @type {string} */ id) => document.getElementById(id);
 const opened = new URL(location.href);
 let version = { address: "", tag: "" };
 let turn = Promise.resolve();
 let isFollowing = false;
+let wheeledUpAt = -WHEEL_MS;
+let hasMouse = false;
 let lastSeen = chainWindow()?.last ?? 0;
 
 /** Which positions of which chain the page shows, if it shows a chain. */
@@ -43,50 +50,64 @@ function wantedAddress() {
   } else if (to === shown.last) {
     to += shown.page;
   }
-  const address = new URL(shown.chain, opened);
-  address.search = opened.search;
+  // With these, the viewer can say that the chain was removed, and from where.
+  opened.pathname = new URL(shown.chain, opened).pathname;
+  opened.searchParams.set("project", byId("project")?.getAttribute("value") ?? "");
+  const address = new URL(opened);
   address.searchParams.set("from", String(from));
   address.searchParams.set("to", String(to));
   return address.href;
 }
 
-function isAtBottom() {
-  return scrollY + innerHeight >= document.documentElement.scrollHeight - BOTTOM_PX;
+function distanceToBottom() {
+  return document.documentElement.scrollHeight - scrollY - innerHeight;
 }
 
-async function load() {
+function isAtBottom() {
+  return distanceToBottom() < 2 && performance.now() - wheeledUpAt > WHEEL_MS;
+}
+
+/**
+ * Whether an update would move the rows that the reader points at, or is typing in.
+ * @param {Document} fresh
+ */
+function wouldDisturb(fresh) {
+  const rows = (/** @type {Document} */ page) =>
+    [...page.querySelectorAll(`${LISTS} > li`)].map((row) => row.id).join();
+  const isPointing = hasMouse && document.querySelector(`${LISTS}:hover`);
+  const isTyping = document.querySelector(`${LISTS} input:focus`);
+  return Boolean(isPointing || isTyping) && rows(fresh) !== rows(document);
+}
+
+/**
+ * Says whether the page is now current.
+ * @param {boolean} isAsked
+ */
+async function load(isAsked) {
   const before = chainWindow();
-  isFollowing = before !== undefined && isAtBottom() && (isFollowing || before.to === before.last);
+  const isAtEnd = before !== undefined && (isFollowing || before.to === before.last);
+  isFollowing = isAtEnd && isAtBottom() && !isAsked;
   const address = wantedAddress();
   const headers = new Headers(version.address === address ? { "if-none-match": version.tag } : {});
-  const response = await fetch(address, { headers });
-  if (response.status === 304) return;
-  // A chain that was removed is shown as missing. Any other failure may pass.
-  if (!response.ok && response.status !== 404) throw new Error(`status ${response.status}`);
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  const { response, page } = await request(address, { headers });
+  if (response.status === 304) return true;
+  if (!isAsked && wouldDisturb(page)) return false;
   version = { address, tag: response.headers.get("etag") ?? "" };
   isFollowing &&= isAtBottom();
-  show(fresh);
+  holdStill(() => show(page));
   const after = chainWindow();
   if (before && after) greet(before.last, after);
+  announceNews();
+  return true;
 }
 
 /** @param {Document} fresh */
 function show(fresh) {
-  const focused = document.activeElement;
-  const entries = [...document.querySelectorAll(".entry")];
-  const anchor = entries.find((entry) => entry.getBoundingClientRect().bottom > 0);
-  const top = anchor?.getBoundingClientRect().top ?? 0;
-  const isAtStart = scrollY === 0 && !byId("earlier");
   for (const id of ["crumbs", "page"]) {
     const [part, freshPart] = [byId(id), fresh.getElementById(id)];
     if (part && freshPart) morph(part, freshPart);
   }
   document.title = fresh.title;
-  if (anchor?.isConnected && !isAtStart) scrollBy(0, anchor.getBoundingClientRect().top - top);
-  if (focused instanceof HTMLElement && focused !== document.activeElement) {
-    focused.focus({ preventScroll: true });
-  }
 }
 
 /**
@@ -100,39 +121,39 @@ function greet(known, shown) {
       byId(`s${position}`)?.animate({ opacity: [0, 1] }, 500);
     }
   }
-  if (isFollowing && shown.to > lastSeen) scrollTo(0, document.documentElement.scrollHeight);
-  announceNews();
+  if (isFollowing) scrollTo(0, document.documentElement.scrollHeight);
 }
 
 function announceNews() {
   const [shown, news] = [chainWindow(), byId("news")];
+  if (news && !shown) news.hidden = true;
   if (!shown || !news) return;
-  if (isAtBottom()) lastSeen = Math.max(lastSeen, shown.to);
+  if (distanceToBottom() < SEEN_PX) lastSeen = Math.max(lastSeen, shown.to);
   news.hidden = shown.last <= lastSeen;
   news.textContent = `↓ ${shown.last - lastSeen} new`;
   news.setAttribute("href", `${shown.chain}?at=${shown.last}#s${shown.last}`);
 }
 
-/** @param {boolean} isLive */
-function report(isLive) {
-  const [pulse, words] = [byId("pulse"), isLive ? "Live" : "Offline"];
-  if (!pulse || pulse.textContent === words) return;
-  pulse.textContent = words;
-  pulse.className = isLive ? "good" : "bad";
-}
-
-/** Updates run one at a time, and each looks afresh at what is wanted. */
-export function update() {
-  turn = turn.then(load).then(
-    () => report(true),
-    () => report(false),
-  );
+/** Updates run one at a time. One that the reader asked for may move what they point at. */
+export function update({ isAsked = false } = {}) {
+  turn = turn
+    .then(() => load(isAsked))
+    .then(
+      (isCurrent) => report(isCurrent ? "Live" : "Paused"),
+      (error) => report("Offline", error.message),
+    );
   return turn;
 }
 
 export async function stayLive() {
   if (!byId("page")?.hasAttribute("data-live")) return;
-  report(true);
+  report("Live");
+  addEventListener("pointermove", (event) => {
+    hasMouse = event.pointerType === "mouse";
+  });
+  addEventListener("wheel", (event) => {
+    if (event.deltaY < 0) wheeledUpAt = performance.now();
+  });
   let isFetchingMore = false;
   addEventListener("scroll", async () => {
     announceNews();

@@ -1,33 +1,15 @@
 // The keyboard, and links within a page. Every page also works without this.
 
+import { takeCorrections } from "./correct.js";
 import { chainWindow, stayLive, update } from "./live.js";
-
-/** What the sticky bar covers. */
-const BAR_PX = 60;
-
-/** @param {string} selector */
-const all = (selector) =>
-  [...document.querySelectorAll(selector)].filter((found) => found instanceof HTMLElement);
-
-/**
- * Focuses an item. A step's link goes in the address bar, ready to be copied.
- * @param {HTMLElement} item
- * @param {ScrollLogicalPosition} block
- */
-function select(item, block) {
-  item.focus({ preventScroll: true });
-  item.scrollIntoView({ block });
-  const link = item.querySelector("a.self")?.getAttribute("href");
-  if (link) history.replaceState(null, "", link);
-}
+import { all, current, keepPlace, restore, save, select, selected } from "./place.js";
+import { toast } from "./status.js";
 
 /** @param {1 | -1} direction */
 async function move(direction) {
   const next = () => {
-    const items = all("[data-item]");
-    const current = items.findIndex((item) => item.contains(document.activeElement));
-    if (current >= 0) return items[current + direction];
-    return items.find((item) => item.getBoundingClientRect().bottom > BAR_PX);
+    const [items, from] = [all("[data-item]"), selected()];
+    return from ? items[items.indexOf(from) + direction] : (current() ?? items[0]);
   };
   if (!next() && chainWindow()) await update();
   const item = next();
@@ -44,10 +26,14 @@ function visit(address) {
 }
 
 async function copyLink() {
-  await navigator.clipboard.writeText(location.href);
-  const toast = document.getElementById("toast");
-  toast?.replaceChildren("Link copied");
-  setTimeout(() => toast?.replaceChildren(), 1500);
+  const link = current()?.querySelector("a.self");
+  await navigator.clipboard.writeText(link instanceof HTMLAnchorElement ? link.href : location.href);
+  toast("Link copied");
+}
+
+function toggleAsWritten() {
+  const box = current()?.querySelector(".as-written input");
+  if (box instanceof HTMLInputElement) box.checked = !box.checked;
 }
 
 /** @param {"first" | "last"} end */
@@ -59,7 +45,7 @@ function goTo(end) {
     visit(new URL(`${shown.chain}?at=${position}#s${position}`, location.href));
   } else if (item) {
     select(item, "nearest");
-    if (end === "first") scrollTo(0, 0);
+    scrollTo(0, end === "first" ? 0 : document.documentElement.scrollHeight);
   }
 }
 
@@ -70,13 +56,14 @@ const KEYS = {
   g: () => goTo("first"),
   G: () => goTo("last"),
   u: () => document.getElementById("up")?.click(),
+  w: toggleAsWritten,
   y: copyLink,
   "/": () => all("input[type=search]")[0]?.focus(),
 };
 
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target instanceof HTMLInputElement) {
+  if (event.target instanceof HTMLInputElement && event.target.type !== "checkbox") {
     if (event.key === "Escape") event.target.blur();
   } else if (Object.hasOwn(KEYS, event.key)) {
     event.preventDefault();
@@ -112,7 +99,7 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("popstate", () => {
-  if (!isStepLink(location)) return;
+  if (restore() || !isStepLink(location)) return;
   const entry = entryAt(location);
   if (entry) select(entry, "start");
   else location.reload();
@@ -128,7 +115,18 @@ const fitOutline = () => all("#outline")[0]?.toggleAttribute("open", !narrow.mat
 narrow.addEventListener("change", fitOutline);
 fitOutline();
 
-// The last entry may be an upload, which has no row of its own.
-const linked = isStepLink(location) && (entryAt(location) ?? all(".entry").at(-1));
-if (linked) select(linked, "start");
+function openAtLink() {
+  // The last entry may be an upload, which has no row of its own.
+  const linked = isStepLink(location) && (entryAt(location) ?? all(".entry").at(-1));
+  if (!linked) return;
+  select(linked, "start");
+  linked.querySelector("mark")?.scrollIntoView({ block: "nearest" });
+  save(linked, true);
+}
+
+if (!restore()) openAtLink();
+// The browser may scroll to the address's fragment until then.
+addEventListener("load", restore);
+keepPlace();
+takeCorrections();
 stayLive();

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 
 use seqthink_core::Result;
 use seqthink_core::context::Context;
-use seqthink_core::model::{ChainId, FindingKind, MarkKind, Position};
+use seqthink_core::model::{ChainId, Entry, FindingKind, MarkKind, Place, Position};
 use seqthink_core::read::{self, FindingInChain};
-use seqthink_core::store::{Access, FindingsBy, MarkBy, Store};
+use seqthink_core::store::{Access, FindingRow, FindingsBy, MarkBy, Store};
 use serde::{Deserialize, Serialize};
 
 use super::operation::{Operation, Projects, chain_in};
@@ -16,18 +16,33 @@ const OUTLINE_ITEMS: usize = 8;
 /// How many of a chain's latest findings an outline chooses from.
 const OUTLINE_FINDINGS: usize = 256;
 
-/// One page of the findings of a kind that still stand, latest first.
+/// One page of the findings of a kind that still stand, or of the withdrawn ones, latest first.
 #[derive(Serialize, Deserialize)]
 pub struct ListFindings {
     pub projects: Projects,
     pub kind: FindingKind,
     pub cursor: Option<u64>,
+    #[serde(default)]
+    pub withdrawn: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct FindingPage {
     pub findings: Vec<FindingInChain>,
+    /// The revisions and retractions that withdrew them.
+    pub withdrawals: Vec<(Place, Entry)>,
     pub next: Option<u64>,
+}
+
+impl FindingPage {
+    /// The entry that withdrew one of its findings.
+    pub fn withdrawal(&self, row: &FindingRow) -> Option<&Entry> {
+        self.withdrawals.iter().find(|it| Some(it.0) == withdrawal(row)).map(|(_, entry)| entry)
+    }
+}
+
+fn withdrawal(row: &FindingRow) -> Option<Place> {
+    Some(Place { position: row.withdrawn_by?, ..row.place })
 }
 
 impl Operation for ListFindings {
@@ -41,7 +56,7 @@ impl Operation for ListFindings {
         };
         let (mut rows, kind, before) = (Vec::new(), self.kind, self.cursor);
         for project in &projects {
-            let by = FindingsBy::Project { project, kind, stand: true, before };
+            let by = FindingsBy::Project { project, kind, stand: !self.withdrawn, before };
             rows.extend(transaction.findings(by, FINDINGS_PER_PAGE + 1)?);
             rows.sort_by_key(|row| Reverse(row.serial));
             rows.truncate(FINDINGS_PER_PAGE + 1);
@@ -49,7 +64,9 @@ impl Operation for ListFindings {
         let has_more = rows.len() > FINDINGS_PER_PAGE;
         rows.truncate(FINDINGS_PER_PAGE);
         let next = rows.last().filter(|_| has_more).map(|row| row.serial);
-        Ok(FindingPage { findings: read::in_chains(transaction, rows)?, next })
+        let places: Vec<_> = rows.iter().filter_map(withdrawal).collect();
+        let withdrawals = transaction.entries_at(&places)?;
+        Ok(FindingPage { findings: read::in_chains(transaction, rows)?, withdrawals, next })
     }
 }
 

@@ -18,6 +18,7 @@ pub use hit::{Hit, HitKind, HitStatus};
 pub use index::{
     BATCH_ENTRIES, IndexProgress, catch_up, index_batch, match_pending, rebuild_index,
 };
+pub use snippet::Matcher;
 
 use self::query::Query;
 use self::rank::Focus;
@@ -26,6 +27,8 @@ use crate::meaning::{Embedder, Nearest};
 use crate::model::{Chain, ChainKey, Entry, Place, ProjectId};
 use crate::store::{Access, Store, StoreResult, Transaction};
 
+/// The most hits that one search gives.
+pub const MAX_HITS: usize = 1000;
 /// What is left of the score of a hit that no longer stands.
 const NO_LONGER_STANDS: f32 = 0.6;
 
@@ -48,7 +51,7 @@ pub fn search_with(
     text: &str,
     limit: usize,
 ) -> StoreResult<Vec<Hit>> {
-    let (query, limit) = (Query::parse(text), limit.min(limits::SEARCH_RESULTS));
+    let (query, limit) = (Query::parse(text), limit.min(MAX_HITS));
     if query.concepts.is_empty() || limit == 0 {
         return Ok(Vec::new());
     }

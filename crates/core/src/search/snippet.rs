@@ -1,10 +1,12 @@
 //! Picks the short stretch of an entry that shows why it was found.
 
+use std::ops::Range;
+
 use super::document::fields;
 use super::query::Query;
-use super::terms::each_term;
+use super::terms::{Kind, Term, each_term};
 use crate::model::Entry;
-use crate::text;
+use crate::{text, words};
 
 const SNIPPET_CHARS: usize = 200;
 /// Of that, the most that a match outside the entry's main text may take.
@@ -40,26 +42,9 @@ fn around(text: &str, at: usize, chars: usize) -> String {
 
 /// The score and the offset of the first stretch that has the most of the query.
 pub fn best_stretch(text: &str, query: &Query) -> (u32, usize) {
-    let mut wanted: Vec<_> = (query.concepts.iter().enumerate())
-        .flat_map(|(index, concept)| {
-            let terms = concept.terms.iter();
-            terms.map(move |(it, share)| (it.as_str(), index, concept.guessed_worth() * share))
-        })
-        .collect();
-    wanted.sort_by_key(|&(term, ..)| term);
-    let find = |stem: &str| wanted.binary_search_by_key(&stem, |&(term, ..)| term).ok();
     let mut last_seen = vec![None; query.concepts.len()];
     let mut best = (0, 0);
-    each_term(text, |term| {
-        // Stemming is the cost here. It nearly always keeps a word's first letters.
-        let start = &term.folded[..term.folded.ceil_char_boundary(1)];
-        let from = wanted.partition_point(|&(it, ..)| it < start);
-        if wanted.get(from).is_none_or(|(it, ..)| !it.starts_with(start)) {
-            return;
-        }
-        let foreign = || term.foreign_stems(query.languages).iter().find_map(|it| find(it));
-        let Some(found) = find(&term.stem()).or_else(foreign) else { return };
-        let ((_, concept, worth), at) = (wanted[found], term.at);
+    each_match(text, query, |Term { at, .. }, concept, worth| {
         last_seen[concept] = Some((at, worth));
         let near = last_seen.iter().flatten().filter(|(seen, _)| seen + STRETCH_BYTES >= at);
         let (score, start) =
@@ -69,4 +54,81 @@ pub fn best_stretch(text: &str, query: &Query) -> (u32, usize) {
         }
     });
     best
+}
+
+/// Finds the words of a text that a search for a query matches.
+pub struct Matcher(Query);
+
+impl Matcher {
+    pub fn new(query: &str) -> Self {
+        Self(Query::parse(query))
+    }
+
+    /// Byte ranges, in order, none of which touch.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        each_match(text, &self.0, |Term { at, kind, folded, .. }, _, _| {
+            // A term may span several words, as `max_size` does.
+            let mut left = folded.chars().filter(|c| c.is_alphanumeric()).count();
+            let last = words::words(&text[at..]).find(|word| {
+                left = left.saturating_sub(word.text.chars().count());
+                left == 0 || kind == Kind::Word
+            });
+            found.extend(last.map(|word| at..at + word.at + word.text.len()));
+        });
+        found.sort_by_key(|range| range.start);
+        found.dedup_by(|next, kept| {
+            let touches = next.start <= kept.end;
+            if touches {
+                kept.end = kept.end.max(next.end);
+            }
+            touches
+        });
+        found
+    }
+}
+
+/// Visits each term that is one of the query's, with its concept's index and its worth.
+fn each_match(text: &str, query: &Query, mut visit: impl FnMut(Term<'_>, usize, f32)) {
+    let mut wanted: Vec<_> = (query.concepts.iter().enumerate())
+        .flat_map(|(index, concept)| {
+            let terms = concept.terms.iter();
+            terms.map(move |(it, share)| (it.as_str(), index, concept.guessed_worth() * share))
+        })
+        .collect();
+    wanted.sort_by_key(|&(term, ..)| term);
+    let find = |stem: &str| wanted.binary_search_by_key(&stem, |&(term, ..)| term).ok();
+    each_term(text, |term| {
+        // Stemming is the cost here. It nearly always keeps a word's first letters.
+        let start = &term.folded[..term.folded.ceil_char_boundary(1)];
+        let from = wanted.partition_point(|&(it, ..)| it < start);
+        if wanted.get(from).is_none_or(|(it, ..)| !it.starts_with(start)) {
+            return;
+        }
+        let foreign = || term.foreign_stems(query.languages).iter().find_map(|it| find(it));
+        if let Some((_, concept, worth)) = find(&term.stem()).or_else(foreign).map(|it| wanted[it])
+        {
+            visit(term, concept, worth);
+        }
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_matcher_finds_what_a_search_does() {
+        for (query, text, expected) in [
+            ("the scans", "The planner is scanning the table.", "scanning"),
+            ("cafe", "Le Café.", "Café"),
+            ("maxPoolSize", "Raise max_pool_size now.", "max_pool_size"),
+            ("pool", "maxPoolSize, not spool", "maxPoolSize"),
+            ("接続", "DB接続が切れた", "接続"),
+        ] {
+            let found: Vec<_> =
+                Matcher::new(query).find(text).into_iter().map(|it| &text[it]).collect();
+            assert_eq!(found, [expected]);
+        }
+    }
 }

@@ -54,7 +54,7 @@ pub fn title(text: &str) -> String {
 
 /// A sentence without its list marker and its narration, unless that names something.
 fn clause(sentence: &str) -> String {
-    let sentence = list_item(sentence).unwrap_or(sentence).replace("**", "");
+    let sentence = without_bold(list_item(sentence).unwrap_or(sentence));
     if !is_narration(&sentence) && !sentence.starts_with("I need to ") {
         return sentence;
     }
@@ -64,6 +64,19 @@ fn clause(sentence: &str) -> String {
     } else {
         past_filler(rest).to_owned()
     }
+}
+
+/// Drops `**` only where it is paired around words, so `x**2` and `**/*.rs` stay whole.
+fn without_bold(sentence: &str) -> String {
+    let parts: Vec<_> = sentence.split("**").collect();
+    let is_bold = |it: &[&str]| {
+        (it[0].is_empty() || it[0].ends_with(' '))
+            && it[1].starts_with(|c: char| c.is_alphanumeric() || c == '`')
+            && !it[1].ends_with(' ')
+            && !it[2].starts_with(|c: char| c.is_ascii_alphanumeric())
+    };
+    let is_paired = parts.len() % 2 == 1 && parts.windows(3).step_by(2).all(is_bold);
+    if is_paired { parts.concat() } else { sentence.into() }
 }
 
 fn past_filler(mut text: &str) -> &str {

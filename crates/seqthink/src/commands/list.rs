@@ -12,7 +12,7 @@ use seqthink_app::operations::{ListChains, ListProjects, Projects};
 use seqthink_app::settings::Settings;
 use seqthink_app::{Backend, system, terminal};
 use seqthink_view::render::screen::{self, DIM, NAME, PLAIN, Screen};
-use seqthink_view::render::{filter, json, wording};
+use seqthink_view::render::{filter, json, projects, wording};
 
 /// The columns are sized to fit this many rows, so that the rest need not be held.
 const MEASURED_ROWS: usize = 200;
@@ -58,54 +58,43 @@ enum Wanted {
 }
 
 impl Args {
-    fn matches(&self, Chain { head, .. }: &Chain) -> bool {
-        let status = match head.status {
-            Status::Open => Wanted::Open,
-            Status::Finished => Wanted::Finished,
-            Status::Concluded => Wanted::Concluded,
+    fn filter(&self) -> filter::Chains {
+        let status = |wanted: &Wanted| match wanted {
+            Wanted::Open => Status::Open,
+            Wanted::Finished => Status::Finished,
+            Wanted::Concluded => Status::Concluded,
         };
-        (self.status.is_empty() || self.status.contains(&status))
-            && head.authors.iter().any(|tip| self.agent.matches(&tip.author))
-            && Some(head.updated_at) >= self.since
-            && self.until.is_none_or(|until| head.updated_at < until)
-    }
-
-    fn has_filter(&self) -> bool {
-        !self.status.is_empty() || self.agent.is_set() || self.since.or(self.until).is_some()
-    }
-
-    fn chains(&self, backend: &Backend) -> impl Iterator<Item = seqthink_core::Result<Chain>> {
-        let projects = Projects::all_if(self.all_projects);
-        (backend.chains(ListChains { projects, ..ListChains::default() }))
-            .take_while(|it| !it.as_ref().is_ok_and(|it| Some(it.recency) < self.since))
-            .filter(|it| it.as_ref().map_or(true, |chain| self.matches(chain)))
-            .take(self.limit.unwrap_or(usize::MAX))
+        let statuses = self.status.iter().map(status).collect();
+        filter::Chains { statuses, agent: self.agent.clone(), since: self.since, until: self.until }
     }
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let backend = &Backend::open(settings)?;
+    let (filter, projects) = (args.filter(), Projects::all_if(args.all_projects));
+    let chains = filter.read(backend, ListChains { projects, ..ListChains::default() });
+    let chains = chains.take(args.limit.unwrap_or(usize::MAX));
     if args.json {
         let (mut out, mut array) = (terminal::stdout(), json::Array::default());
-        for chain in args.chains(backend) {
+        for chain in chains {
             array.push(&mut out, &json::Summary::of_chain(&chain?))?;
         }
         array.close(&mut out)?;
         writeln!(out)?;
         return Ok(out.flush()?);
     }
-    let projects = backend.run(ListProjects)?;
+    let projects = projects::told_apart(backend, backend.run(ListProjects)?)?;
     let has_chains = !projects.is_empty();
     let labels =
         args.all_projects.then(|| projects.into_iter().map(|it| (it.id, it.label)).collect());
     let mut table = Table::new(Screen::new(&args.screen), labels);
-    for chain in args.chains(backend) {
+    for chain in chains {
         table.push(&chain?)?;
     }
     if table.finish()? || args.limit == Some(0) {
         return Ok(());
     }
-    let hint = match (has_chains, args.has_filter()) {
+    let hint = match (has_chains, filter.is_set()) {
         (false, _) => "No chains yet. Connect an agent with `seqthink setup`.",
         (true, true) => "No chain matches.",
         (true, false) => "This project has no chains yet. See the others with --all-projects.",

@@ -24,7 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
-    let backend = Backend::open(settings)?;
+    let mut backend = Backend::open(settings)?;
+    backend.author = settings.agent().unwrap_or("user".into());
     // A store that cannot be opened is better refused here than on every page.
     let project = backend.run(CurrentProject)?;
     if settings.store()? == Location::Memory {
@@ -38,14 +39,16 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let origin = format!("http://{}", listener.local_addr()?);
     terminal::print(&format!("{origin}/{}/", guard.key))?;
     if io::stdin().is_terminal() && io::stdout().is_terminal() {
-        anstream::eprintln!("Whoever has this address can read the store. Press Ctrl-C to stop.");
+        anstream::eprintln!(
+            "Whoever has this address can read the store and withdraw findings. Press Ctrl-C to stop."
+        );
         if !args.no_open {
             let address = format!("{origin}/{}", guard.one_time_key);
             // A browser in the terminal blocks until it is closed. With none, the address will do.
             std::thread::spawn(move || webbrowser::open(&address));
         }
     }
-    let router = web::router(web::Site { backend, project }, guard);
+    let router = web::router(web::Site::new(backend, project), guard);
     let mut runtime = tokio::runtime::Builder::new_current_thread();
     let runtime = runtime.enable_all().max_blocking_threads(READING_THREADS).build()?;
     let serve = async { axum::serve(tokio::net::TcpListener::from_std(listener)?, router).await };

@@ -1,21 +1,53 @@
-//! The options by which `list` and `tail` choose what to print.
+//! The options by which `list`, `tail` and the viewer choose what to show.
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
 use jiff::tz::TimeZone;
-use seqthink_core::model::Timestamp;
+use seqthink_app::Backend;
+use seqthink_app::operations::ListChains;
+use seqthink_core::model::{Chain, Status, Timestamp};
+
+/// Which chains to list. Times are those of a chain's last entry.
+pub struct Chains {
+    /// With none, any.
+    pub statuses: Vec<Status>,
+    pub agent: Agent,
+    pub since: Option<Timestamp>,
+    pub until: Option<Timestamp>,
+}
+
+impl Chains {
+    pub fn is_set(&self) -> bool {
+        !self.statuses.is_empty() || self.agent.0.is_some() || self.since.or(self.until).is_some()
+    }
+
+    /// The request's chains that match. It must ask for the latest first.
+    pub fn read(
+        &self,
+        backend: &Backend,
+        request: ListChains,
+    ) -> impl Iterator<Item = seqthink_core::Result<Chain>> {
+        (backend.chains(request))
+            .take_while(|it| !it.as_ref().is_ok_and(|it| Some(it.recency) < self.since))
+            .filter(|it| it.as_ref().map_or(true, |chain| self.matches(chain)))
+    }
+
+    fn matches(&self, Chain { head, .. }: &Chain) -> bool {
+        (self.statuses.is_empty() || self.statuses.contains(&head.status))
+            && head.authors.iter().any(|tip| self.agent.matches(&tip.author))
+            && Some(head.updated_at) >= self.since
+            && self.until.is_none_or(|until| head.updated_at < until)
+    }
+}
 
 /// `--agent` as a filter. `SEQTHINK_AGENT` says who writes, and must not hide what others wrote, so
 /// only the command line counts.
-pub struct Agent(Option<String>);
+#[derive(Clone)]
+pub struct Agent(pub Option<String>);
 
 impl Agent {
     pub fn matches(&self, author: &str) -> bool {
         self.0.as_ref().is_none_or(|wanted| wanted.to_lowercase() == author.to_lowercase())
-    }
-
-    pub fn is_set(&self) -> bool {
-        self.0.is_some()
     }
 }
 

@@ -6,7 +6,9 @@ use anyhow::Result;
 use askama::Template;
 use base64::Engine;
 use seqthink_core::answer::Artifact;
-use seqthink_core::model::{Body, ChainId, Entry, FindingKind, Position, Timestamp, ToolCall};
+use seqthink_core::model::{
+    Body, ChainId, Entry, FindingId, FindingKind, Position, ProjectId, Timestamp, ToolCall,
+};
 use seqthink_core::read::Target;
 use sha2::{Digest, Sha256};
 
@@ -73,9 +75,25 @@ pub struct Card<'a> {
     /// Each of its texts is cut to this.
     pub max_bytes: usize,
     pub highlight: Highlight<'a>,
+    /// The chain's project, if the reader may withdraw and restore its findings.
+    pub correctable: Option<&'a ProjectId>,
+}
+
+/// The form that withdraws a finding, or restores it.
+#[derive(Template)]
+#[template(path = "correction.html")]
+pub struct Correction<'a> {
+    pub project: &'a ProjectId,
+    pub finding: FindingId,
+    pub is_withdrawn: bool,
 }
 
 impl Card<'_> {
+    fn correction(&self, finding: FindingId, is_withdrawn: bool) -> Result<String, askama::Error> {
+        let form = self.correctable.map(|project| Correction { project, finding, is_withdrawn });
+        form.map_or(Ok(String::new()), |form| form.render())
+    }
+
     fn entry(&self) -> &Entry {
         &self.row.note.entry
     }
@@ -168,8 +186,15 @@ pub fn write(
     writeln!(out, "<section class=\"chain\">{}<ol class=\"entries\">", terminal::safe(&heading))?;
     for row in rows::all(backend, target, MAX_LANES) {
         progress();
-        let card =
-            Card { medium, chain, row: &row?, max_bytes: usize::MAX, highlight: None }.render()?;
+        let card = Card {
+            medium,
+            chain,
+            row: &row?,
+            max_bytes: usize::MAX,
+            highlight: None,
+            correctable: None,
+        }
+        .render()?;
         writeln!(out, "{}", terminal::safe(&card))?;
     }
     Ok(writeln!(out, "</ol></section>")?)

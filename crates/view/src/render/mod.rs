@@ -11,6 +11,7 @@ pub mod html;
 pub mod json;
 pub mod markdown;
 pub mod mermaid;
+pub mod projects;
 pub mod prose;
 pub mod rows;
 pub mod screen;

@@ -9,8 +9,11 @@ use crate::render::html;
 const CSS: &str = "text/css; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-const VIEWER_STYLES: &str =
-    concat!(include_str!("../../assets/frame.css"), include_str!("../../assets/lists.css"));
+const VIEWER_STYLES: &str = concat!(
+    include_str!("../../assets/frame.css"),
+    include_str!("../../assets/lists.css"),
+    include_str!("../../assets/correct.css")
+);
 
 pub async fn file(Path((_, name)): Path<(String, String)>) -> Response {
     let (kind, content) = match name.as_str() {
@@ -19,6 +22,9 @@ pub async fn file(Path((_, name)): Path<(String, String)>) -> Response {
         "viewer.js" => (SCRIPT, include_str!("../../assets/viewer.js")),
         "live.js" => (SCRIPT, include_str!("../../assets/live.js")),
         "morph.js" => (SCRIPT, include_str!("../../assets/morph.js")),
+        "place.js" => (SCRIPT, include_str!("../../assets/place.js")),
+        "status.js" => (SCRIPT, include_str!("../../assets/status.js")),
+        "correct.js" => (SCRIPT, include_str!("../../assets/correct.js")),
         "icon.svg" => ("image/svg+xml", include_str!("../../assets/icon.svg")),
         _ => return StatusCode::NOT_FOUND.into_response(),
     };

@@ -1,16 +1,23 @@
 //! One chain: a window on its entries, beside its outline.
 
+use std::cell::LazyCell;
+
 use anyhow::Result;
 use askama::Template;
-use axum::extract::{Path, Query};
+use axum::extract::Path;
+use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use seqthink_core::model::{Chain, Digest, Position, Status, StepNumber};
+use seqthink_core::Error;
+use seqthink_core::model::{Chain, ChainId, Digest, Position, Status, StepNumber};
 use seqthink_core::read::Target;
+use seqthink_core::search::Matcher;
 
 use super::frame::Frame;
 use super::outline::{self, Group};
+use super::params::{BadParam, Params};
 use super::site::Visit;
 use crate::render::html::{Card, Heading, Medium};
+use crate::render::prose::Highlight;
 use crate::render::rows::{self, MAX_LANES};
 use seqthink_app::operations::{Find, FindStep, Found};
 use seqthink_app::{Backend, system};
@@ -23,30 +30,24 @@ const LEAD: u32 = 10;
 /// How much of each text is shown, except in the entry that a link points at.
 const SHOWN_BYTES: usize = 12_000;
 
-/// The query string. All but `step` are positions.
-#[derive(serde::Deserialize)]
-pub struct Asked {
-    at: Option<u32>,
-    from: Option<u32>,
-    to: Option<u32>,
-    step: Option<StepNumber>,
-}
-
 /// The first and the last position shown.
 struct Window {
     from: u32,
     to: u32,
+    /// The position that a link points at.
+    at: Option<u32>,
 }
 
 impl Window {
-    fn new(asked: &Asked, last: u32) -> Self {
+    fn new(params: &Params, last: u32) -> Result<Self, BadParam> {
         let around = |at: u32| match at {
-            ..=PAGE => 1,
+            _ if at <= PAGE / 2 => 1,
             _ => (at - LEAD).min(last.saturating_sub(PAGE - 1)),
         };
-        let from = asked.from.or(asked.at.map(around)).unwrap_or(1).min(last).max(1);
-        let to = asked.to.unwrap_or(from + PAGE - 1).clamp(from, from + MAX_SHOWN - 1).min(last);
-        Self { from, to }
+        let (at, from, to) = (params.number("at")?, params.number("from")?, params.number("to")?);
+        let from = from.or(at.map(around)).unwrap_or(1).min(last).max(1);
+        let to = to.unwrap_or(from + PAGE - 1).clamp(from, from + MAX_SHOWN - 1).min(last);
+        Ok(Self { from, to, at })
     }
 
     fn earlier(&self) -> u32 {
@@ -71,17 +72,21 @@ impl Page<'_> {
     }
 }
 
-pub async fn page(
-    visit: Visit,
-    Path((_, id)): Path<(String, String)>,
-    Query(asked): Query<Asked>,
-) -> Response {
+pub async fn page(visit: Visit, Path((_, id)): Path<(String, String)>) -> Response {
     let answer = visit.answer(move |visit, backend| {
-        let found = backend.run(Find(id))?;
+        let step = visit.params.number("step")?.map(StepNumber);
+        let found = match backend.run(Find(id.clone())) {
+            Err(Error::NotFound(_)) if id.parse::<ChainId>().is_ok() => {
+                return Ok(gone(visit, &id));
+            }
+            found => found?,
+        };
         let (chain, now) = (found.target.chain(), system::now());
-        let linked = match (&found.target, asked.step) {
-            (Target::Artifact(artifact), _) => Some(artifact.position),
-            (_, step) => step.map(|number| backend.run(FindStep(chain.id, number))).transpose()?,
+        let linked = match &found.target {
+            Target::Artifact(artifact) => Some(artifact.position),
+            Target::Chain(_) => {
+                step.map(|number| backend.run(FindStep(chain.id, number))).transpose()?
+            }
         };
         if let Some(position) = linked {
             return Ok(
@@ -89,23 +94,42 @@ pub async fn page(
             );
         }
         // Entries never change. Their ages do, by the minute.
-        let version = format!("{:?}", (chain.id, chain.head.last, &chain.name, now.0 / 60_000));
-        visit.show_version(&Digest::of(version.as_bytes()), || render(backend, &found, &asked))
+        let version = format!(
+            "{:?}",
+            (chain.id, chain.head.last, chain.handle(), &chain.project, now.0 / 60_000)
+        );
+        visit.show_version(&Digest::of(version.as_bytes()), || render(visit, backend, &found))
     });
     answer.await
 }
 
-fn render(backend: &Backend, Found { target, ancestors }: &Found, asked: &Asked) -> Result<String> {
-    let chain = target.chain();
-    let frame = Frame::new(backend, Some(&chain.project.0))?;
-    let (medium, window) = (frame.medium, Window::new(asked, chain.head.last.0));
+/// A page that showed the chain adds its project to the address.
+fn gone(visit: &Visit, id: &str) -> Response {
+    let (title, text) = match visit.params.get("project") {
+        Some(_) => ("This chain was removed", format!("{id} is no longer in the store.")),
+        None => ("Not found", format!("{id} was removed, or is in another store.")),
+    };
+    visit.message(StatusCode::NOT_FOUND, title, &text)
+}
+
+fn render(visit: &Visit, backend: &Backend, Found { target, ancestors }: &Found) -> Result<String> {
+    let (chain, params) = (target.chain(), &visit.params);
+    let frame = Frame::new(backend, &params.with("project", &chain.project))?;
+    let (medium, window) = (frame.medium, Window::new(params, chain.head.last.0)?);
+    let (matcher, may_write) =
+        (Matcher::new(params.text("q")), LazyCell::new(|| visit.may_write()));
+    let find = |text: &str| matcher.find(text);
+    let matches: Highlight<'_> = params.filled("q").and(Some(&find));
     let mut entries = String::new();
     for row in rows::within(backend, target, Position(window.from)..=Position(window.to), MAX_LANES)
     {
         let row = &row?;
-        let is_linked = asked.at == Some(row.note.entry.position.0);
-        let max_bytes = if is_linked { usize::MAX } else { SHOWN_BYTES };
-        Card { medium, chain: chain.id, row, max_bytes, highlight: None }
+        let is_linked = window.at == Some(row.note.entry.position.0);
+        let (max_bytes, highlight) =
+            if is_linked { (usize::MAX, matches) } else { (SHOWN_BYTES, None) };
+        let correctable =
+            (row.note.findings().next().is_some() && *may_write).then_some(&chain.project);
+        Card { medium, chain: chain.id, row, max_bytes, highlight, correctable }
             .render_into(&mut entries)?;
     }
     let heading = Heading { medium, target, ancestors };

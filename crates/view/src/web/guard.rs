@@ -1,4 +1,4 @@
-//! Who may read the viewer, and what its pages may do.
+//! Who may use the viewer, and what its pages may do.
 //!
 //! The key is the first part of every path. A cookie would also go to every other port on loopback.
 
@@ -16,8 +16,8 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 const HEADERS: [(&str, &str); 7] = [
     ("content-security-policy", POLICY),
-    // The address holds the key.
-    ("referrer-policy", "no-referrer"),
+    // The address holds the key. With `no-referrer`, a form would not say its origin.
+    ("referrer-policy", "same-origin"),
     ("cache-control", "no-store"),
     ("x-content-type-options", "nosniff"),
     ("x-dns-prefetch-control", "off"),
@@ -48,6 +48,9 @@ impl Guard {
         if !is_for_loopback(request) {
             return refuse("The viewer answers only as 127.0.0.1 or localhost.\n");
         }
+        if !request.method().is_safe() && !is_from_own_page(request) {
+            return refuse("The viewer takes changes only from its own pages.\n");
+        }
         let path = request.uri().path().strip_prefix('/').unwrap_or_default();
         let (first, rest) = path.split_once('/').map_or((path, None), |(a, b)| (a, Some(b)));
         // Hashes are compared, so that the time taken says nothing about the secret.
@@ -72,6 +75,12 @@ fn is_for_loopback(request: &Request) -> bool {
             .iter()
             .any(|it| authority.host().eq_ignore_ascii_case(it))
     })
+}
+
+fn is_from_own_page(request: &Request) -> bool {
+    let value = |name| request.headers().get(name).map(HeaderValue::as_bytes);
+    let origin = value(header::ORIGIN).and_then(|origin| origin.strip_prefix(b"http://"));
+    origin.is_some() && origin == value(header::HOST)
 }
 
 pub async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {

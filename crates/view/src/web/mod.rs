@@ -1,18 +1,20 @@
-//! The web viewer: read-only pages, rendered on the server, that a small script keeps up to date.
+//! The web viewer: pages, rendered on the server, that a small script keeps up to date.
 
 mod assets;
 mod chain;
 mod chains;
+mod correct;
 mod findings;
 mod frame;
 mod guard;
 mod outline;
+mod params;
 mod search;
 mod site;
 
 use std::sync::Arc;
 
-use axum::routing::get;
+use axum::routing::{get, post};
 use axum::{Router, middleware};
 
 pub use self::guard::Guard;
@@ -24,6 +26,8 @@ pub fn router(site: Site, guard: Guard) -> Router {
         .route("/{key}/", get(chains::page))
         .route("/{key}/findings", get(findings::page))
         .route("/{key}/search", get(search::page))
+        .route("/{key}/withdraw", post(correct::withdraw))
+        .route("/{key}/restore", post(correct::restore))
         .route("/{key}/assets/{name}", get(assets::file))
         .route("/{key}/{id}", get(chain::page))
         .with_state(Arc::new(site))

@@ -1,70 +1,52 @@
 //! Search results.
 
 use askama::Template;
-use axum::extract::Query;
 use axum::response::Response;
-use seqthink_core::search::Hit;
-use seqthink_core::words;
+use seqthink_app::operations::Search;
+use seqthink_core::search::{Hit, HitKind, HitStatus, MAX_HITS, Matcher};
 
 use super::frame::Frame;
 use super::site::Visit;
-use seqthink_app::operations::Search;
+use crate::render::prose;
 
-const RESULTS: usize = 40;
-const MARKED_WORDS: usize = 16;
-
-#[derive(serde::Deserialize)]
-pub struct Asked {
-    project: Option<String>,
-    #[serde(default)]
-    q: String,
-}
+const PAGE: usize = 40;
 
 #[derive(Template)]
 #[template(path = "search.html")]
 struct Page<'a> {
     frame: Frame,
     query: &'a str,
+    matcher: Matcher,
     /// The hits of each chain, the chain with the best one first.
     groups: Vec<Vec<Hit>>,
+    /// The hits on earlier pages.
+    skipped: usize,
+    /// The hits that were read: those up to this page's end, and one more if there is one.
+    found: usize,
 }
 
 impl Page<'_> {
-    fn label(&self, hit: &Hit) -> String {
-        hit.caption()
-    }
-
-    /// A snippet in pieces, each with whether it is a word of the query.
-    fn marked(&self, snippet: &str) -> Vec<(bool, String)> {
-        let stem = |word: &str| words::stem(&word.to_lowercase()).into_owned();
-        let typed = self.query.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
-        let wanted: Vec<_> = typed.take(MARKED_WORDS).map(stem).collect();
-        let chars: Vec<_> = snippet.chars().collect();
-        let pieces = chars.chunk_by(|one, next| one.is_alphanumeric() == next.is_alphanumeric());
-        let split = |piece: String| {
-            // Scripts with no spaces hold the word somewhere inside the piece.
-            let inner = wanted.iter().filter(|word| !word.is_ascii());
-            match inner.filter_map(|word| Some((word, piece.split_once(word)?))).next() {
-                Some((word, (before, after))) => {
-                    vec![(false, before.into()), (true, word.clone()), (false, after.into())]
-                }
-                None => vec![(wanted.contains(&stem(&piece)), piece)],
-            }
-        };
-        pieces.map(String::from_iter).flat_map(split).collect()
+    fn marked(&self, snippet: &str) -> String {
+        prose::text_to_html(snippet, Some(&|text| self.matcher.find(text)))
     }
 }
 
-pub async fn page(visit: Visit, Query(asked): Query<Asked>) -> Response {
-    let answer = visit.answer(move |visit, backend| {
-        let (frame, query) = (Frame::new(backend, asked.project.as_deref())?, asked.q.clone());
-        let hits = backend.run(Search { projects: frame.shown(), query, limit: RESULTS })?;
-        visit.show(&Page { frame, query: &asked.q, groups: group(hits) })
+pub async fn page(visit: Visit) -> Response {
+    let answer = visit.answer(|visit, backend| {
+        let (frame, query) = (Frame::new(backend, &visit.params)?, visit.params.text("q"));
+        let skip = visit.params.number("skip")?.unwrap_or(0usize).min(MAX_HITS);
+        let search =
+            Search { projects: frame.shown(), query: query.into(), limit: skip + PAGE + 1 };
+        let hits = backend.run(search)?;
+        // Past the end, the last page.
+        let (found, skipped) = (hits.len(), skip.min(hits.len().saturating_sub(1) / PAGE * PAGE));
+        let groups = group(hits.into_iter().skip(skipped).take(PAGE));
+        visit.show(&Page { frame, query, matcher: Matcher::new(query), groups, skipped, found })
     });
     answer.await
 }
 
-fn group(hits: Vec<Hit>) -> Vec<Vec<Hit>> {
+fn group(hits: impl Iterator<Item = Hit>) -> Vec<Vec<Hit>> {
     let mut groups = Vec::<Vec<Hit>>::new();
     for hit in hits {
         match groups.iter_mut().find(|group| group[0].chain.id == hit.chain.id) {

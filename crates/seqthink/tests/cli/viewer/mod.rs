@@ -1,5 +1,8 @@
 //! `seqthink view` over plain HTTP. tests/viewer drives it in a browser.
 
+mod corrections;
+mod finding_things;
+
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
@@ -29,7 +32,7 @@ impl Reply {
     /// The address of the link with this text.
     fn link(&self, text: &str) -> Option<String> {
         let (before, _) = self.body.split_once(&format!("\">{text}</a>"))?;
-        Some(before.rsplit_once("href=\"")?.1.replace("&amp;", "&"))
+        Some(before.rsplit_once("href=\"")?.1.replace("&amp;", "&").replace("&#38;", "&"))
     }
 
     fn positions(&self) -> Vec<u32> {
@@ -49,8 +52,15 @@ impl Viewer {
     }
 
     fn send(&self, request: &str, headers: &str) -> Reply {
+        self.send_with(request, headers, "")
+    }
+
+    fn send_with(&self, request: &str, headers: &str, body: &str) -> Reply {
         let (mut stream, mut text) = (TcpStream::connect(&self.host).unwrap(), String::new());
-        let request = format!("{request} HTTP/1.1\r\n{headers}\r\nConnection: close\r\n\r\n");
+        let request = format!(
+            "{request} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+            body.len()
+        );
         stream.write_all(request.as_bytes()).unwrap();
         stream.read_to_string(&mut text).unwrap();
         let (head, body) = text.split_once("\r\n\r\n").unwrap();
@@ -64,7 +74,7 @@ impl Viewer {
 }
 
 #[test]
-fn it_needs_the_key_and_a_loopback_name_and_only_reads() {
+fn it_needs_the_key_and_a_loopback_name() {
     let sandbox = Sandbox::new();
     story().import(&sandbox);
     let viewer = Viewer::start(&sandbox);
@@ -80,8 +90,8 @@ fn it_needs_the_key_and_a_loopback_name_and_only_reads() {
         (format!("GET /{key}0/assets/viewer.js"), "localhost", 403),
         (format!("GET /{key}/story"), "example.test", 403),
         (format!("GET /{key}/story"), "localhost.example.test", 403),
-        (format!("POST /{key}/story"), "localhost", 405),
-        (format!("DELETE /{key}/story"), "localhost", 405),
+        (format!("POST /{key}/story"), "localhost", 403),
+        (format!("DELETE /{key}/story"), "localhost", 403),
         (format!("GET /{key}/unknown"), "localhost", 404),
         (format!("GET /{key}/story?at=soon"), "localhost", 400),
     ] {
@@ -91,7 +101,7 @@ fn it_needs_the_key_and_a_loopback_name_and_only_reads() {
         assert!(reply.header("content-security-policy").starts_with("default-src 'none';"));
         assert_eq!(
             (reply.header("referrer-policy"), reply.header("set-cookie")),
-            ("no-referrer", "")
+            ("same-origin", "")
         );
     }
 }
@@ -105,19 +115,6 @@ fn it_makes_no_store_and_finds_one_that_appears() {
     assert!(!sandbox.store().exists());
     sandbox.server(&[]).step(json!({ "thought": "Hello from an agent." }));
     assert!(viewer.get("").body.contains("Hello from an agent."));
-}
-
-#[test]
-fn a_search_tells_a_conclusion_from_the_step_before_it() {
-    let sandbox = Sandbox::new();
-    let chain = Chain::new(1, "lamps").step(json!({ "text": "The lamp flickers." }));
-    chain.conclusion("Wiring", "Rewire the lamp.").import(&sandbox);
-    let page = Viewer::start(&sandbox).get("search?q=lamp").body;
-    let hits = page.split("data-item>").skip(1).map(|hit| hit.split_once("</a>").unwrap().0);
-    let mut labels: Vec<_> =
-        hits.map(|hit| (hit.contains("Rewire"), hit.split(['>', '<']).nth(2).unwrap())).collect();
-    labels.sort_unstable();
-    assert_eq!(labels, [(false, "Step 1, 2020-03-04"), (true, "Conclusion, 2020-03-04")]);
 }
 
 #[test]
@@ -208,4 +205,38 @@ fn a_port_in_use_is_named() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let port = taken.local_addr().unwrap().port().to_string();
     assert!(Sandbox::new().fail(&["view", "--port", &port]).contains(&format!("on port {port}")));
+}
+
+#[test]
+fn a_late_result_and_the_step_after_it_name_their_author() {
+    let sandbox = Sandbox::new();
+    let call = json!({ "tool_call": { "tool": "slow", "parameters": {}, "dispatched": true } });
+    let result = json!({ "kind": "outcome", "step": 1, "number": 1, "success": true, "millis": 9 });
+    let chain = Chain::new(1, "c").step(call.clone()).step(json!({ "author": "bob" }));
+    let mut running = call.clone();
+    running["at"] = json!(seqthink_app::system::now());
+    chain.entry(result).step(call).step(running).import(&sandbox);
+    let page = Viewer::start(&sandbox).get("c").body;
+    let rows: Vec<_> = page.split("<li id=\"s").collect();
+    assert!(rows[3].contains("#s1\">of step 1<"));
+    assert!(rows[3..=4].iter().all(|row| row.contains("class=\"by\"><bdi>ada<")));
+    assert!(rows[4].contains("outcome unknown") && rows[5].contains("no result yet"));
+    assert!(sandbox.run(&["show", "c"]).contains("no result yet"));
+}
+
+#[test]
+fn a_title_a_card_and_every_export_keep_unfenced_text() {
+    let sandbox = Sandbox::new();
+    let text = "Cost is x**2 + y**2 in pkg/__init__.py\n\n- old\n+ new";
+    Chain::new(1, "c").step(json!({ "text": text, "decided": "Keep 2*n*m" })).import(&sandbox);
+    let viewer = Viewer::start(&sandbox);
+    assert!(viewer.get("").body.contains("Cost is x**2 + y**2 in pkg/__init__.py"));
+    let export = |format| sandbox.run(&["export", "c", "--format", format]);
+    for page in [viewer.get("c").body, viewer.get("findings").body, export("html")] {
+        assert!(text.split("\n\n").chain(["Keep 2*n*m"]).all(|part| page.contains(part)), "{page}");
+    }
+    for document in [export("md"), export("adr")] {
+        let parts = [r"pkg/\_\_init\_\_.py", r"Keep 2\*n\*m", "```\n- old\n+ new\n```"];
+        assert!(parts.iter().all(|part| document.contains(part)), "{document}");
+    }
 }
