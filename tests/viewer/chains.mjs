@@ -153,3 +153,19 @@ export function hostile() {
   }
   return chain.conclude(HOSTILE[4], HOSTILE.join("\n\n"));
 }
+
+/** What agents write without fences. */
+export const UNFENCED = [
+  "[ERROR]: timeout in pkg/__init__.py, at 2*n*m calls to C:\\Users\\me\\.config",
+  "- retries = 3\n+ retries = 5",
+  `<analysis>\n${"The pool is drained by one slow query. ".repeat(12)}\n</analysis>`,
+];
+
+export function unfenced() {
+  return new Chain("as-written")
+    .step(UNFENCED.join("\n\n"), { decided: "Keep pkg/__init__.py" })
+    .step("| id | type | set |\n|-|-|-|\n| name | `string | null` | **yes** |")
+    .step("المشكلة في `--max-size=(10)` هنا.\n\nThe fix is small.\n\n```sh\nrun(1);\n```", {
+      ruled_out: "זה לא עובד!",
+    });
+}

@@ -50,6 +50,8 @@ test("the HTML export is one styled file, with a graph and links that work", asy
       .evaluate((it) => getComputedStyle(it).display),
     "grid",
   );
+  await page.getByLabel("As written").first().check();
+  assert.match(await page.locator(".entry").first().innerText(), /takes \*\*41 s\*\* for/);
   await page.getByText("revises step 2").click();
   assert.match(await page.locator(":target").textContent(), /Rendering the PDF/);
   assert.deepEqual(page.faults, []);
@@ -62,7 +64,7 @@ test("untrusted text stays text in the HTML export", async () => {
     await page.locator("body :is(script, style, img, a[href^='javascript' i])").count(),
     0,
   );
-  assert.deepEqual([...new Set(await page.locator(".finding span").allTextContents())], HOSTILE);
+  assert.deepEqual([...new Set(await page.locator(".finding > span").allTextContents())], HOSTILE);
   assert.deepEqual(page.faults, []);
 });
 

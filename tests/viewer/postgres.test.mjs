@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { branched } from "./chains.mjs";
-import { Sandbox } from "./support.mjs";
+import { launch, open, Sandbox } from "./support.mjs";
 
-test("every page and tail work on PostgreSQL, and outlast its restart", async (t) => {
+test("every page and tail work on PostgreSQL, and outlast an outage", async (t) => {
   const sandbox = new Sandbox({ SEQTHINK_STORE: process.env.POSTGRES_URL });
   t.after(() => sandbox.close());
   const chain = branched();
@@ -17,8 +17,24 @@ test("every page and tail work on PostgreSQL, and outlast its restart", async (t
     assert.match(await read(path), /Index line_items/, path);
   }
 
-  execFileSync("bash", ["-c", "restart_postgres"]);
+  const browser = await launch();
+  t.after(() => browser.close());
+  const page = await open(browser, home + chain.id);
+  execFileSync("bash", ["-c", "halt_postgres"]);
+  await page.locator("#trouble", { hasText: "The store cannot be read" }).waitFor();
+  assert.equal(await page.locator(".entry").count(), 12);
+  const openedMeanwhile = await open(browser, `${home}findings`);
+  await openedMeanwhile.getByRole("heading", { name: "The store cannot be read" }).waitFor();
+  assert.ok(!(await openedMeanwhile.content()).includes(process.env.POSTGRES_PASSWORD));
+
+  execFileSync("bash", ["-c", "resume_postgres"]);
   await (await sandbox.agent("ada"))({ chainId: chain.name, thought: "After the restart." });
   assert.equal((await followed()).text, "After the restart.");
-  assert.match(await read(chain.id), /After the restart/);
+  await page.getByText("After the restart.").waitFor({ state: "attached" });
+  await page.locator("#trouble:empty").waitFor({ state: "attached" });
+
+  const card = openedMeanwhile.locator(".cards > li", { hasText: "Stream by cursor" });
+  await card.locator("summary").click();
+  await card.locator("button").click();
+  await page.locator("#s11 .withdrawn").waitFor();
 });

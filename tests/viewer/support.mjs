@@ -18,6 +18,23 @@ export function launch() {
   });
 }
 
+/** A stock Firefox, over WebDriver BiDi. `run` gives it no network but loopback. */
+export function launchFirefox() {
+  const options = { channel: "moz-firefox", executablePath: process.env.FIREFOX };
+  return installed("playwright-core").firefox.launch(options);
+}
+
+export const focusOn = (page, id) =>
+  page.waitForFunction((id) => document.activeElement.closest("[id]")?.id === id, id);
+
+/** Waits until an element's top is within the viewport. */
+export function inView(page, selector) {
+  return page.waitForFunction((selector) => {
+    const box = document.querySelector(selector)?.getBoundingClientRect();
+    return box && box.top >= 0 && box.top < innerHeight;
+  }, selector);
+}
+
 /** A page, with its errors, dialogs and requests beyond `origin` gathered in `page.faults`. */
 export async function open(browser, address, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
@@ -73,8 +90,8 @@ export class Sandbox {
   }
 
   /** Starts a viewer, and gives its address. */
-  view() {
-    return this.start(["view"]).line();
+  view(...flags) {
+    return this.start(["view", ...flags]).line();
   }
 
   /** Starts an MCP server, and gives a function that sends it a step. */

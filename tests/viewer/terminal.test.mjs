@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { linear, long } from "./chains.mjs";
-import { Sandbox } from "./support.mjs";
+import { launch, open, Sandbox } from "./support.mjs";
 
 const sandbox = new Sandbox();
 after(() => sandbox.close());
@@ -33,7 +33,7 @@ test("a long export shows progress, apart from what it writes", async () => {
   assert.equal(written, sandbox.run(["export", "--format", "md"]));
 });
 
-test("the browser is started with a ticket that works once, never with the key", async () => {
+test("the browser is started with a ticket that works once, never with the key", async (t) => {
   const [browser, opened] = ["browser", "opened"].map((name) => join(sandbox.home, name));
   const script = `#!/bin/sh\nprintf %s "$1" > "${opened}.new" && mv "${opened}.new" "${opened}"\n`;
   writeFileSync(browser, script, { mode: 0o755 });
@@ -42,7 +42,12 @@ test("the browser is started with a ticket that works once, never with the key",
   while (!existsSync(opened)) await setTimeout(20);
   const ticket = readFileSync(opened, "utf8");
   assert.ok(!ticket.includes(new URL(printed).pathname.slice(1, -1)));
-  assert.equal((await fetch(ticket)).url, printed);
+  const chromium = await launch();
+  t.after(() => chromium.close());
+  const page = await open(chromium, ticket);
+  await page.reload();
+  await page.getByText("Live", { exact: true }).waitFor();
+  assert.deepEqual([page.url(), page.faults], [printed, []]);
   assert.equal((await fetch(ticket)).status, 403);
   viewer.stdin.write("\x03");
   await once(viewer, "exit");

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, afterEach, test } from "node:test";
 import { branched, Chain, HOSTILE, hostile, linear, long } from "./chains.mjs";
-import { launch, open, Sandbox } from "./support.mjs";
+import { focusOn, inView, launch, open, Sandbox } from "./support.mjs";
 
 const [sandbox, browser] = [new Sandbox(), await launch()];
 const chains = { linear: linear(), branched: branched(), long: long(5000), hostile: hostile() };
@@ -25,15 +25,6 @@ afterEach(async () => {
 after(() => Promise.all([browser.close(), sandbox.close()]));
 
 const style = (locator, name) => locator.evaluate((it, name) => getComputedStyle(it)[name], name);
-const focusOn = (page, id) => page.waitForFunction((id) => document.activeElement.id === id, id);
-
-/** Waits until an element is within the viewport. */
-function inView(page, selector) {
-  return page.waitForFunction((selector) => {
-    const box = document.querySelector(selector)?.getBoundingClientRect();
-    return box && box.top >= 0 && box.top < innerHeight;
-  }, selector);
-}
 
 test("steps are Markdown beside a graph, and a superseded one fades", async () => {
   const page = await visit(chains.branched.id);
@@ -67,9 +58,9 @@ test("the keyboard reaches chains, steps and search", async () => {
   assert.equal(page.url(), `${home}${chains.branched.id}?at=11#s11`);
   await page.keyboard.type("/cookie\n");
   await page.waitForURL(/search/);
-  assert.equal(await page.locator("mark").textContent(), "cookie");
+  assert.equal(await page.locator("mark").first().textContent(), "cookie");
   for (const key of ["j", "Enter"]) await page.keyboard.press(key);
-  await page.waitForURL(`${home}${chains.linear.id}?at=5#s5`);
+  await page.waitForURL(`${home}${chains.linear.id}?at=5&q=cookie#s5`);
   await focusOn(page, "s5");
 });
 
@@ -139,13 +130,20 @@ test("untrusted text stays text on every page", async () => {
     assert.equal(await page.locator(active).count(), 0, path);
     assert.ok((await page.locator("#page").textContent()).includes(HOSTILE[0]), path);
   }
-  const shown = await page.locator(".finding span").allTextContents();
+  const shown = await page.locator(".finding > span").allTextContents();
   assert.deepEqual([...new Set(shown)], HOSTILE);
 });
 
 test("it fits a phone, in light and in dark", async () => {
   const page = await visit("", { viewport: { width: 320, height: 640 } });
-  for (const path of ["", "findings", "search?q=index", chains.linear.id, chains.hostile.id]) {
+  for (const path of [
+    "",
+    "findings",
+    "findings?withdrawn",
+    "search?q=index",
+    chains.linear.id,
+    chains.hostile.id,
+  ]) {
     await page.goto(home + path);
     assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= 320, path);
   }
@@ -158,6 +156,9 @@ test("pages work without scripts", async () => {
   const page = await visit(chains.long.id, { javaScriptEnabled: false });
   await page.getByText("Later steps").click();
   await page.getByRole("link", { name: "Step 51", exact: true }).waitFor();
+  await page.locator("#s58 summary").click();
+  await page.locator("#s58 button").click();
+  await page.getByRole("heading", { name: "Withdrew the dead end" }).waitFor();
 });
 
 test("the empty state gives way to the first step, and a stopped viewer says so", async (t) => {
@@ -165,9 +166,14 @@ test("the empty state gives way to the first step, and a stopped viewer says so"
   t.after(() => fresh.close());
   const page = await open(browser, await fresh.view());
   await page.getByText("seqthink setup claude-code").waitFor();
-  await (await fresh.agent("ada"))({ thought: "The very first." });
+  fresh.add(new Chain("first").step("The very first."), "elsewhere");
   await page.getByText("The very first.").waitFor();
+  await page.keyboard.type("/first\n");
+  await page.locator(".hits mark").click();
+  await focusOn(page, "s1");
   await fresh.stop();
-  await page.getByText("Offline").waitFor();
+  await page.getByText("The viewer has stopped").waitFor();
+  await fresh.view("--port", new URL(page.url()).port);
+  await page.getByText("The viewer was restarted").waitFor();
   await page.close();
 });

@@ -6,7 +6,10 @@ import { messageOf, request, toast } from "./status.js";
 /** @param {HTMLFormElement} form */
 async function send(form) {
   const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
-  const { page } = await request(form.action, { method: "POST", body: new URLSearchParams(fields) });
+  const { page } = await request(form.action, {
+    method: "POST",
+    body: new URLSearchParams(fields),
+  });
   await update({ isAsked: true });
   return messageOf(page);
 }

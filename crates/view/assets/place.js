@@ -25,7 +25,8 @@ export function selected() {
 /** The selected item, else the first that starts near the top, else the one that fills the top. */
 export function current() {
   const visible = all("[data-item]").filter(isVisible);
-  const startsHigh = (/** @type {Element} */ it) => topOf(it) >= BAR_PX && topOf(it) < innerHeight / 3;
+  const startsHigh = (/** @type {Element} */ it) =>
+    topOf(it) >= BAR_PX && topOf(it) < innerHeight / 3;
   return selected() ?? visible.find(startsHigh) ?? visible[0];
 }
 

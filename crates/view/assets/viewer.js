@@ -27,7 +27,9 @@ function visit(address) {
 
 async function copyLink() {
   const link = current()?.querySelector("a.self");
-  await navigator.clipboard.writeText(link instanceof HTMLAnchorElement ? link.href : location.href);
+  await navigator.clipboard.writeText(
+    link instanceof HTMLAnchorElement ? link.href : location.href,
+  );
   toast("Link copied");
 }
 

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
-use seqthink_app::operations::{FindingPage, ListFindings};
+use seqthink_app::operations::{ListFindings, Operation};
 use seqthink_core::model::{Body, FindingKind};
 use seqthink_core::read::FindingInChain;
 
@@ -29,7 +29,7 @@ struct Column {
     /// The step's field that makes such a finding, which also names the column's cursor.
     field: &'static str,
     shape: Shape,
-    page: FindingPage,
+    page: <ListFindings as Operation>::Reply,
     has_newer: bool,
 }
 

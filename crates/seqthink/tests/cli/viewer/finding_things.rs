@@ -108,7 +108,7 @@ fn hits_are_paged_to_the_last() {
 fn projects_of_one_name_are_told_apart_and_a_change_keeps_the_view() {
     let sandbox = Sandbox::new();
     for (id, folder) in [(1, "work/api"), (2, "oss/api")] {
-        let file = sandbox.write(&format!("{folder}/README"), "");
+        let file = sandbox.write(format!("{folder}/README"), "");
         let chain = Chain::new(id, "c").step(json!({ "text": format!("Lamps of {id}") }));
         chain.import_with(&sandbox, &["--project", file.parent().unwrap().to_str().unwrap()]);
     }
