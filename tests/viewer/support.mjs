@@ -21,7 +21,7 @@ export function launch() {
 /** A stock Firefox, over WebDriver BiDi. `run` gives it no network but loopback. */
 export function launchFirefox() {
   const options = { channel: "moz-firefox", executablePath: process.env.FIREFOX };
-  return installed("playwright-core").firefox.launch(options);
+  return installed("playwright-bidi").firefox.launch(options);
 }
 
 export const focusOn = (page, id) =>

@@ -72,7 +72,7 @@ impl Page<'_> {
     }
 }
 
-pub async fn page(visit: Visit, Path((_, id)): Path<(String, String)>) -> Response {
+pub async fn page(Path((_, id)): Path<(String, String)>, visit: Visit) -> Response {
     let answer = visit.answer(move |visit, backend| {
         let step = visit.params.number("step")?.map(StepNumber);
         let found = match backend.run(Find(id.clone())) {

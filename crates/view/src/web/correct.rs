@@ -1,6 +1,5 @@
 //! Withdraws and restores findings: the viewer's only writes.
 
-use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::response::Response;
 use seqthink_app::operations::{CurrentProject, ListProjects};
@@ -8,19 +7,17 @@ use seqthink_core::Error;
 use seqthink_core::answer::Answer;
 use seqthink_core::call::{Call, FindingRef, RetractCall};
 
-use super::params::Params;
 use super::site::Visit;
 
-pub async fn withdraw(visit: Visit, form: Bytes) -> Response {
-    retract(visit, &form, false).await
+pub async fn withdraw(visit: Visit) -> Response {
+    retract(visit, false).await
 }
 
-pub async fn restore(visit: Visit, form: Bytes) -> Response {
-    retract(visit, &form, true).await
+pub async fn restore(visit: Visit) -> Response {
+    retract(visit, true).await
 }
 
-async fn retract(mut visit: Visit, form: &[u8], undo: bool) -> Response {
-    visit.params = Params::new(form);
+async fn retract(visit: Visit, undo: bool) -> Response {
     let answer = visit.answer(move |visit, backend| {
         let id = visit.params.read("finding", str::parse)?;
         let finding = FindingRef::Id(id.ok_or(Error::Invalid("No finding was named.".into()))?);

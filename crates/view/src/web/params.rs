@@ -3,10 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
+use askama::filters::urlencode_strict;
+
 /// Those that say how far a list was paged.
 const CURSORS: [&str; 4] = ["before", "decided", "ruledOut", "skip"];
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Deserialize)]
+#[serde(transparent)]
 pub struct Params(Vec<(String, String)>);
 
 /// Says which parameter makes no sense, and what would.
@@ -22,10 +25,6 @@ impl fmt::Display for BadParam {
 impl std::error::Error for BadParam {}
 
 impl Params {
-    pub fn new(encoded: &[u8]) -> Self {
-        Self(form_urlencoded::parse(encoded).into_owned().collect())
-    }
-
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
@@ -72,7 +71,10 @@ impl Params {
 
 impl fmt::Display for Params {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        f.write_str(&query.extend_pairs(&self.0).finish())
+        for (index, (name, value)) in self.0.iter().enumerate() {
+            let (Ok(name), Ok(value)) = (urlencode_strict(name), urlencode_strict(value));
+            write!(f, "{}{}={}", if index == 0 { "" } else { "&" }, name.0, value.0)?;
+        }
+        Ok(())
     }
 }

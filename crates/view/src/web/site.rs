@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use askama::Template;
-use axum::extract::FromRequestParts;
-use axum::http::request::Parts;
+use axum::extract::rejection::FormRejection;
+use axum::extract::{Form, FromRequest, Request};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
 use seqthink_app::operations::CheckStore;
@@ -38,20 +38,14 @@ pub struct Visit {
     is_read: bool,
 }
 
-impl FromRequestParts<Arc<Site>> for Visit {
-    type Rejection = std::convert::Infallible;
+impl FromRequest<Arc<Site>> for Visit {
+    type Rejection = FormRejection;
 
-    async fn from_request_parts(
-        parts: &mut Parts,
-        site: &Arc<Site>,
-    ) -> Result<Self, Self::Rejection> {
-        let known = parts.headers.get(header::IF_NONE_MATCH).and_then(|it| it.to_str().ok());
-        Ok(Self {
-            site: site.clone(),
-            params: Params::new(parts.uri.query().unwrap_or_default().as_bytes()),
-            known: known.map(str::to_owned),
-            is_read: parts.method.is_safe(),
-        })
+    async fn from_request(request: Request, site: &Arc<Site>) -> Result<Self, FormRejection> {
+        let known = request.headers().get(header::IF_NONE_MATCH).and_then(|it| it.to_str().ok());
+        let (known, is_read) = (known.map(str::to_owned), request.method().is_safe());
+        let Form(params) = Form::from_request(request, site).await?;
+        Ok(Self { site: site.clone(), params, known, is_read })
     }
 }
 

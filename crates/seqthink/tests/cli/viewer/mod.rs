@@ -58,7 +58,8 @@ impl Viewer {
     fn send_with(&self, request: &str, headers: &str, body: &str) -> Reply {
         let (mut stream, mut text) = (TcpStream::connect(&self.host).unwrap(), String::new());
         let request = format!(
-            "{request} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}",
+            "{request} HTTP/1.1\r\n{headers}\r\nContent-Type: application/x-www-form-urlencoded\r\n\
+             Content-Length: {}\r\nConnection: close\r\n\r\n{body}",
             body.len()
         );
         stream.write_all(request.as_bytes()).unwrap();
