@@ -15,6 +15,8 @@ const FINDINGS_PER_PAGE: usize = 30;
 const OUTLINE_ITEMS: usize = 8;
 /// How many of a chain's latest findings an outline chooses from.
 const OUTLINE_FINDINGS: usize = 256;
+/// Where too few of those stand, it looks on through this many of the project's that do.
+const OUTLINE_OLDER_FINDINGS: usize = 2048;
 
 /// One page of the findings of a kind that still stand, or of the withdrawn ones, latest first.
 #[derive(Serialize, Deserialize)]
@@ -95,11 +97,24 @@ impl Operation for Outline {
         }
         let rows =
             transaction.findings(FindingsBy::Steps(chain.key, everywhere), OUTLINE_FINDINGS)?;
-        let standing = |kind| {
-            let rows = rows.iter().filter(|row| row.stands() && row.finding.kind == kind);
-            rows.map(|row| (row.place.position, row.finding.label.clone())).collect()
+        let mut standing = |kind| {
+            let is_wanted = |row: &&FindingRow| {
+                row.stands() && row.finding.kind == kind && row.place.chain == chain.key
+            };
+            let mut older = Vec::new();
+            if let Some(oldest) = rows.get(OUTLINE_FINDINGS - 1)
+                && rows.iter().filter(is_wanted).count() <= OUTLINE_ITEMS
+            {
+                let (project, before) = (&chain.project, Some(oldest.serial));
+                let by = FindingsBy::Project { project, kind, stand: true, before };
+                older = transaction.findings(by, OUTLINE_OLDER_FINDINGS)?;
+            }
+            let rows = rows.iter().chain(&older).filter(is_wanted);
+            Result::<_>::Ok(
+                rows.map(|row| (row.place.position, row.finding.label.clone())).collect(),
+            )
         };
-        let lists = [titles, standing(FindingKind::Decision), standing(FindingKind::DeadEnd)];
+        let lists = [titles, standing(FindingKind::Decision)?, standing(FindingKind::DeadEnd)?];
         Ok(lists.map(|latest| Landmarks {
             has_more: latest.len() > OUTLINE_ITEMS,
             items: latest.into_iter().take(OUTLINE_ITEMS).rev().collect(),

@@ -241,3 +241,17 @@ fn a_title_a_card_and_every_export_keep_unfenced_text() {
         assert!(parts.iter().all(|part| document.contains(part)), "{document}");
     }
 }
+
+#[test]
+fn the_outline_has_a_standing_decision_behind_many_revised_ones() {
+    let sandbox = Sandbox::new();
+    let revised = |chain: Chain, index: usize| {
+        let chain = chain.step(json!({ "decided": format!("Choice {index}") }));
+        chain.step(json!({ "is_revision": true, "revises": step(2 * index) }))
+    };
+    let first = Chain::new(1, "c").step(json!({ "decided": "Keep SQLite" }));
+    (1..=300).fold(first, revised).import(&sandbox);
+    let page = Viewer::start(&sandbox).get("c?at=601").body;
+    let outline = page.split_once("</aside>").unwrap().0;
+    assert!(outline.contains("Keep SQLite") && !outline.contains("Choice"));
+}
