@@ -25,7 +25,9 @@ fn a_closed_pipe_ends_each_command_quietly() {
     let formats = ["md", "adr", "mermaid", "html", "jsonl"];
     let exports = formats.map(|format| vec!["export", "story", "--format", format]);
     let others = ["list", "list --json", "show story", "show story --json", "completions zsh"];
-    let others = others.into_iter().chain(["tail", "tail -n 0"]).map(|it| it.split(' ').collect());
+    // Only Unix tells a program that writes nothing of a closed pipe.
+    let tails = ["tail"].into_iter().chain(cfg!(unix).then_some("tail -n 0"));
+    let others = others.into_iter().chain(tails).map(|it| it.split(' ').collect());
     for arguments in others.chain(exports) {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
