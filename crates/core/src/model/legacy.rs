@@ -1,9 +1,10 @@
 //! Reads entries in every released form.
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use twox_hash::XxHash3_64;
 
-use super::{Entry, Finding, FindingId, FindingKind};
+use super::{Entry, Finding, FindingId, FindingKind, Timestamp};
 
 impl Entry {
     /// Steps of release 0.1 have a `decided` and a `ruled_out` text in place of findings.
@@ -18,7 +19,8 @@ impl Entry {
 /// The ids follow from the entry, so that a store and its old exports agree on them.
 fn with_findings(json: &str) -> Option<Value> {
     let mut entry: Value = serde_json::from_str(json).ok()?;
-    let origin = json!([entry["at"], entry["author"], entry["position"], entry["text"]]);
+    let at = Timestamp::deserialize(&entry["at"]).ok()?;
+    let origin = json!([at, entry["author"], entry["position"], entry["text"]]);
     let fields = entry.as_object_mut().filter(|it| !it.contains_key("findings"))?;
     let mut findings = Vec::new();
     for (field, kind) in [("decided", FindingKind::Decision), ("ruled_out", FindingKind::DeadEnd)] {

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use serde_json::Value;
 use twox_hash::XxHash3_64;
 
 use crate::limits::{ENTRIES_PER_CHAIN, STEPS_PER_CHAIN};
-use crate::model::{Body, Entry, FindingId, FindingKind, Position, Timestamp};
+use crate::model::{Body, Entry, FindingId, FindingKind, Position, Step, Timestamp};
 use crate::store::StatusChange;
 use crate::text;
 
@@ -96,6 +97,12 @@ impl History {
         match &mut bare.body {
             Body::Conclusion(it) => (it.step_count, it.unseen_steps) = (0, 0),
             Body::Retraction(it) => it.unseen_withdrawals.clear(),
+            // A tool such as `jq` may have put an export's keys in another order.
+            Body::Step(Step { tool_call: Some(call), .. }) => {
+                call.parameters.sort_keys();
+                call.parameters.values_mut().for_each(Value::sort_all_objects);
+            }
+            Body::Outcome(it) => it.content.iter_mut().for_each(Value::sort_all_objects),
             _ => {}
         }
         ContentHash(XxHash3_64::oneshot(text::json(&(bare, targets)).as_bytes()))

@@ -38,7 +38,7 @@ impl<'a> Reader<'a> {
         Self { input, line: String::new(), number: 0, chain: None, history: History::default() }
     }
 
-    /// The next line that is not blank, and its length.
+    /// The next line that is neither blank nor a comment, and its length.
     pub fn next(&mut self) -> Result<Option<(Line, usize)>> {
         let unfinished = self.chain.filter(|&(_, entries)| self.history.last().0 < entries);
         let line = match (self.advance()?, unfinished) {
@@ -73,7 +73,9 @@ impl<'a> Reader<'a> {
                     let problem = format!("line {number} is over the limit of {limit} MiB");
                     return Err(Error::Invalid(problem));
                 }
-                _ if self.text().is_empty() => {}
+                _ if self.text().is_empty()
+                    || self.text().starts_with('#')
+                    || self.text().starts_with("//") => {}
                 _ => return Ok(true),
             }
         }

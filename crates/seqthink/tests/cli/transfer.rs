@@ -159,6 +159,19 @@ fn a_migrated_store_and_the_import_of_its_old_export_are_one_copy() {
 }
 
 #[test]
+fn a_copy_that_a_tool_has_rewritten_is_still_the_same() {
+    let old = include_str!("released/0.1.0/shop.jsonl");
+    let sandbox = Sandbox::new();
+    import(&sandbox, old);
+    let rewritten = old.lines().map(|line| {
+        let mut line: serde_json::Value = serde_json::from_str(line).unwrap();
+        line.sort_all_objects();
+        format!("# A comment.\n{line}\n").replace("Z\"", "+00:00\"")
+    });
+    assert!(import(&sandbox, &String::from_iter(rewritten)).starts_with(NOTHING_NEW));
+}
+
+#[test]
 fn an_edited_copy_does_not_double_an_id() {
     let (sandbox, _) = project();
     let good = export(&sandbox);
