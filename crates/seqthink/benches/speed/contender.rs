@@ -1,16 +1,32 @@
 //! seqthink and its peers, each driven as a whole process over stdio.
 
+use std::path::PathBuf;
 use std::process::Stdio;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use crate::measure::{time, tool};
 use crate::support::{Client, Sandbox};
 
+/// About the mean length of real agents' steps.
+pub const STEP_CHARS: usize = 800;
+/// An agent does other things between its steps, so a paced server is woken from idle.
+pub const PACE: Duration = Duration::from_millis(2);
+/// Every peer takes a chain of this length.
+const CHAIN_STEPS: u64 = 1000;
+
+/// An earlier seqthink binary to compare with.
+pub fn previous() -> Option<PathBuf> {
+    std::env::var_os("PREVIOUS").map(PathBuf::from)
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
     Seqthink,
     SeqthinkInMemory,
+    Previous,
+    PreviousInMemory,
     Reference,
     Durable,
     Native,
@@ -32,6 +48,7 @@ impl Contender {
     pub fn launch(kind: Kind, sandbox: &Sandbox) -> Self {
         let mut command = match kind {
             Kind::Seqthink | Kind::SeqthinkInMemory => sandbox.command(&[]),
+            Kind::Previous | Kind::PreviousInMemory => sandbox.program(previous().unwrap()),
             Kind::Reference => sandbox.program(tool("node/bin/node")),
             Kind::Durable => sandbox.program(tool("peer-durable/bin/mcp-sequential-thinking")),
             Kind::Native => sandbox.program(tool("peer-native/bin/sequential-thinking-server")),
@@ -39,8 +56,8 @@ impl Contender {
         };
         let reference = "peer-reference/node_modules/@modelcontextprotocol/server-sequential-thinking/dist/index.js";
         match kind {
-            Kind::Seqthink => &mut command,
-            Kind::SeqthinkInMemory => command.args(["--store", "memory"]),
+            Kind::Seqthink | Kind::Previous => &mut command,
+            Kind::SeqthinkInMemory | Kind::PreviousInMemory => command.args(["--store", "memory"]),
             Kind::Reference => command.arg(tool(reference)),
             Kind::Durable => command.env("MCP_STORAGE_DIR", sandbox.path("durable")),
             Kind::Native => {
@@ -55,12 +72,16 @@ impl Contender {
         Self { client, kind, steps: 0, session: Value::Null }
     }
 
+    /// Makes the next step the first of a chain.
+    pub fn end_chain(&mut self) {
+        self.steps = self.steps.next_multiple_of(CHAIN_STEPS);
+    }
+
     /// Microseconds from writing the request to reading the reply.
     pub fn step(&mut self, text: &str) -> f64 {
-        // Chains of 1,000 steps, which every peer takes.
-        let number = self.steps % 1000 + 1;
+        let number = self.steps % CHAIN_STEPS + 1;
         self.steps += 1;
-        let step = json!({ "thought": text, "thoughtNumber": number, "totalThoughts": 1000, "nextThoughtNeeded": true });
+        let step = json!({ "thought": text, "thoughtNumber": number, "totalThoughts": CHAIN_STEPS, "nextThoughtNeeded": true });
         let (name, arguments) = match self.kind {
             Kind::Native => ("sequential_thinking", step),
             Kind::Durable => {

@@ -2,6 +2,7 @@
 
 use std::io::{BufWriter, Write};
 use std::ops::Range;
+use std::path::Path;
 
 use serde_json::json;
 
@@ -14,12 +15,17 @@ const VOCABULARY: Range<u32> = 1..50_000;
 
 pub struct Corpus {
     random: fastrand::Rng,
-    common: Vec<&'static str>,
+    common: Vec<String>,
 }
 
 impl Corpus {
     pub fn new(seed: u64) -> Self {
-        Self { random: fastrand::Rng::with_seed(seed), common: COMMON.split_whitespace().collect() }
+        Self::with_words(seed, COMMON.split_whitespace().map(str::to_owned).collect())
+    }
+
+    /// With these real words, the commonest first.
+    pub fn with_words(seed: u64, common: Vec<String>) -> Self {
+        Self { random: fastrand::Rng::with_seed(seed), common }
     }
 
     /// Ranks start at 1 and follow Zipf's law: real words first, then made-up ones.
@@ -32,7 +38,7 @@ impl Corpus {
                 let mut pick = |from: &str| char::from(letters.choice(from.bytes()).unwrap());
                 (0..2 + rank % 3).flat_map(|_| [pick("bcdfghklmnprstvw"), pick("aeiou")]).collect()
             },
-            |word| (*word).to_owned(),
+            String::clone,
         )
     }
 
@@ -50,8 +56,7 @@ impl Corpus {
         text
     }
 
-    /// Imports chains named `{name}-0` and up. One step in ten has a decision, and one in
-    /// `steps_per_dead_end` a dead end.
+    /// Imports what [`Self::write`] makes.
     pub fn fill(
         &mut self,
         sandbox: &Sandbox,
@@ -61,7 +66,22 @@ impl Corpus {
         steps_per_dead_end: u32,
     ) {
         let path = sandbox.path("fill.jsonl");
-        let mut file = BufWriter::new(std::fs::File::create(&path).unwrap());
+        self.write(&path, name, chains, steps, steps_per_dead_end);
+        sandbox.run(&["import", path.to_str().unwrap()]);
+        std::fs::remove_file(path).unwrap();
+    }
+
+    /// Writes an export of chains named `{name}-0` and up, which every release can import. One step
+    /// in ten has a decision, and one in `steps_per_dead_end` a dead end.
+    pub fn write(
+        &mut self,
+        path: &Path,
+        name: &str,
+        chains: u32,
+        steps: u32,
+        steps_per_dead_end: u32,
+    ) {
+        let mut file = BufWriter::new(std::fs::File::create(path).unwrap());
         for chain in 0..chains {
             let id = format!("ch_{:016x}", self.random.u64(..));
             let header = json!({ "seqthink": 1, "chain": id, "name": format!("{name}-{chain}"), "entries": steps });
@@ -81,7 +101,5 @@ impl Corpus {
             }
         }
         file.flush().unwrap();
-        sandbox.run(&["import", path.to_str().unwrap()]);
-        std::fs::remove_file(path).unwrap();
     }
 }

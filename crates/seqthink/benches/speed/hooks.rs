@@ -7,26 +7,63 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use crate::corpus::Corpus;
-use crate::measure::{duration, side_by_side, time, tool};
+use crate::measure::{duration, scaled, side_by_side, time, tool};
 use crate::support::{Sandbox, stdout_of};
 
 const ROUNDS: usize = 60;
-const LARGE_STORE: (u32, u32) = (1_000, 100);
+const LARGE_STORE: (usize, u32) = (1_000, 100);
 
 pub fn run() {
     println!("| Hook | Steps in the store | seqthink | Empty `node` | Ratio |");
     println!("| --- | ---: | ---: | ---: | ---: |");
     let sandbox = Sandbox::new();
-    let git = "-c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first";
-    for arguments in ["init -q", git] {
-        stdout_of(sandbox.program("git").args(arguments.split(' ')));
-    }
+    make_repository(&sandbox);
     sandbox.run(&["gate", "1"]);
     compare(&sandbox, 0);
-    let (chains, steps) = LARGE_STORE;
+    let (chains, steps) = (scaled(LARGE_STORE.0) as u32, LARGE_STORE.1);
     Corpus::new(1).fill(&sandbox, "chain", chains, steps, 50);
+    sandbox.run(&["index"]);
     compare(&sandbox, chains * steps);
-    println!("\nMedians of {ROUNDS} runs, in turns. The goal for a gate decision is 10x.");
+    println!(
+        "\nMedians of {} runs, in turns. The goal for a gate decision is 10x.",
+        scaled(ROUNDS)
+    );
+}
+
+/// Makes the project a Git repository, so that a hook has its usual work to tell which it is.
+pub fn make_repository(sandbox: &Sandbox) {
+    let commit = "-c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first";
+    for arguments in ["init -q", commit] {
+        stdout_of(sandbox.program("git").args(arguments.split(' ')));
+    }
+}
+
+/// Microseconds that Node.js takes to do nothing.
+pub fn empty_node(sandbox: &Sandbox) -> f64 {
+    time(|| _ = stdout_of(sandbox.program(tool("node/bin/node")).args(["-e", ""])))
+}
+
+/// A hook for the first event of a conversation, which has been told nothing yet.
+pub fn first_hook(sandbox: &Sandbox, mut event: Value) -> Command {
+    event["session_id"] = fastrand::u64(..).to_string().into();
+    event["cwd"] = json!(sandbox.project());
+    let mut hook = sandbox.command(&["hook", "claude-code"]);
+    // A slow hook must be timed, and not cut short.
+    hook.env("SEQTHINK_HOOK_TIMEOUT", "600");
+    hook.stdin(File::open(sandbox.write("event", event.to_string())).unwrap());
+    hook
+}
+
+pub fn prompt_hook(sandbox: &Sandbox, prompt: &str) -> Command {
+    first_hook(sandbox, json!({ "hook_event_name": "UserPromptSubmit", "prompt": prompt }))
+}
+
+/// What a hook tells the model. A hook that fails still succeeds, so its complaints are checked.
+pub fn context(hook: &mut Command) -> String {
+    let output = hook.output().unwrap();
+    let reply: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(output.stderr.is_empty() && reply["systemMessage"].is_null(), "{output:?}");
+    reply["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default().to_owned()
 }
 
 /// An event to time, after one that sets the scene, and text that its reply must have.
@@ -79,7 +116,7 @@ fn compare(sandbox: &Sandbox, steps: u32) {
     let cases = cases(sandbox);
     let mut contenders: Vec<_> = [None].into_iter().chain(cases.iter().map(Some)).collect();
     let medians = side_by_side(&mut contenders, ROUNDS, |contender| match contender {
-        None => time(|| _ = stdout_of(sandbox.program(tool("node/bin/node")).args(["-e", ""]))),
+        None => empty_node(sandbox),
         Some(case) => {
             hook(&case.scene);
             time(|| assert!(hook(&case.event).contains(case.expected), "{}", case.name))

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::agent::Agent;
-use crate::contender::{Contender, Kind};
+use crate::contender::{Contender, Kind, STEP_CHARS};
 use crate::corpus::Corpus;
 use crate::measure::{side_by_side, tool};
 use crate::postgres::Postgres;
@@ -15,7 +15,6 @@ use crate::replica::{Replica, token};
 use crate::support::{Sandbox, eventually};
 
 const CLIENTS: usize = 64;
-const STEP_CHARS: usize = 800;
 const ROUNDS: usize = 3;
 const ROUND: Duration = Duration::from_secs(2);
 

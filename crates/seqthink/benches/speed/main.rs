@@ -22,15 +22,27 @@ mod floor;
 mod hooks;
 mod http;
 mod measure;
+mod model;
 mod peers;
 mod postgres;
+mod quality;
+mod recall;
+mod recall_peer;
+mod recall_sets;
 mod scale;
 mod search;
+mod stalls;
 mod upstream;
 mod viewer;
 
-const BENCHMARKS: [(&str, fn()); 9] = [
+/// The settings file, within a sandbox.
+const CONFIG: &str = "home/.config/seqthink/config.toml";
+
+const BENCHMARKS: [(&str, fn()); 12] = [
     ("peers", peers::run),
+    ("recall", recall::run),
+    ("quality", quality::run),
+    ("stalls", stalls::run),
     ("scale", scale::run),
     ("scale-postgres", scale::run_on_postgres),
     ("search", search::run),

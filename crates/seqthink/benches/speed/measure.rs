@@ -1,7 +1,14 @@
 //! Timing, and where the pinned tools are.
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+/// A size or a number of rounds, times the variable `SCALE`. At least 1.
+pub fn scaled(full: usize) -> usize {
+    let scale = std::env::var("SCALE").map_or(1.0, |it| it.parse().expect("SCALE is no number"));
+    ((full as f64 * scale) as usize).max(1)
+}
 
 /// Microseconds that a job takes.
 pub fn time(job: impl FnOnce()) -> f64 {
@@ -25,7 +32,7 @@ pub fn side_by_side<T>(
     let mut samples = vec![Vec::new(); contenders.len()];
     let (mut order, mut random) =
         (Vec::from_iter(0..contenders.len()), fastrand::Rng::with_seed(1));
-    for _ in 0..rounds {
+    for _ in 0..scaled(rounds) {
         random.shuffle(&mut order);
         order.iter().for_each(|&at| samples[at].push(sample(&mut contenders[at])));
     }
@@ -39,6 +46,27 @@ pub fn duration(micros: f64) -> String {
         ..1e6 => format!("{:.0} ms", micros / 1e3),
         _ => format!("{:.1} s", micros / 1e6),
     }
+}
+
+/// A row of a table that has seqthink's time, a peer, its time and their ratio.
+pub fn row(measure: &str, ours: f64, peer: &str, theirs: f64) {
+    let (ratio, ours, theirs) = (theirs / ours, duration(ours), duration(theirs));
+    let digits = if ratio < 3.0 { 2 } else { 1 };
+    println!("| {measure} | {ours} | {peer} | {theirs} | {ratio:.digits$}x |");
+}
+
+/// The microseconds of one run, and the last peak of memory that was seen before it ended.
+pub fn time_and_peak(mut command: Command) -> (f64, f64) {
+    let mut peak = 0.0;
+    let micros = time(|| {
+        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
+        while child.try_wait().unwrap().is_none() {
+            peak = peak_megabytes(child.id()).max(peak);
+            std::thread::sleep(Duration::from_micros(200));
+        }
+        assert!(child.wait().unwrap().success(), "{command:?}");
+    });
+    (micros, peak)
 }
 
 /// The most memory that a process has held, in MB; 0 once it has ended. Linux only.

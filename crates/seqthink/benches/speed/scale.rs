@@ -1,13 +1,13 @@
 //! How each tool, command, hook and page grows with the store, and with the chain.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::{Value, json};
 
 use crate::agent::Agent;
 use crate::contender::round_trip;
 use crate::corpus::Corpus;
-use crate::measure::{duration, median, peak_megabytes, side_by_side, time};
+use crate::measure::{duration, median, scaled, side_by_side, time, time_and_peak};
 use crate::postgres::Postgres;
 use crate::replica::{Replica, token};
 use crate::support::{Client, Sandbox, stdout_of};
@@ -15,7 +15,6 @@ use crate::viewer::Viewer;
 
 /// The first chain of each store is the one that is read and written.
 const CHAIN: &str = "c-0";
-const CONFIG: &str = "home/.config/seqthink/config.toml";
 
 /// Numbers of chains, and of steps in each.
 type Sizes = [(u32, u32)];
@@ -33,6 +32,11 @@ pub fn run_on_postgres() {
 }
 
 fn table(heading: &str, sizes: &Sizes, mut postgres: Option<&mut Postgres>) {
+    let shrunk = |&(chains, steps): &(u32, u32)| match chains {
+        1 => (1, scaled(steps as usize).max(10) as u32),
+        _ => (scaled(chains as usize) as u32, steps),
+    };
+    let sizes: Vec<_> = sizes.iter().map(shrunk).collect();
     line(heading, sizes.iter().map(|(chains, steps)| (chains * steps).to_string()));
     line("---", sizes.iter().map(|_| "---:".into()));
     let mut sandbox = || {
@@ -41,12 +45,13 @@ fn table(heading: &str, sizes: &Sizes, mut postgres: Option<&mut Postgres>) {
             let url = postgres.run(&format!("postgres_database d{}", fastrand::u64(..)));
             config += &format!("store = '{url}'");
         }
-        sandbox.write(CONFIG, config);
+        sandbox.write(crate::CONFIG, config);
         sandbox
     };
     let subject = |&(chains, steps): &(u32, u32)| Subject::new(sandbox(), chains, steps);
     let subjects = &mut sizes.iter().map(subject).collect::<Vec<_>>()[..];
     once("First search after an import", subjects, &["search", "index"]);
+    subjects.iter().for_each(|it| _ = it.sandbox.run(&["index"]));
     commands(subjects);
     pages(subjects);
     hooks(subjects);
@@ -67,7 +72,7 @@ fn row(name: &str, subjects: &mut [Subject], mut sample: impl FnMut(&mut Subject
 }
 
 fn once(name: &str, subjects: &[Subject], arguments: &[&str]) {
-    line(name, subjects.iter().map(|it| time_and_peak(it.sandbox.command(arguments))));
+    line(name, subjects.iter().map(|it| one_run(it.sandbox.command(arguments))));
 }
 
 fn commands(subjects: &mut [Subject]) {
@@ -173,20 +178,11 @@ impl Subject {
         let file = target.path("export.jsonl");
         let mut export = self.sandbox.command(&["export"]);
         assert!(export.stdout(std::fs::File::create(&file).unwrap()).status().unwrap().success());
-        time_and_peak(target.command(&["import", file.to_str().unwrap()]))
+        one_run(target.command(&["import", file.to_str().unwrap()]))
     }
 }
 
-/// One run, and the last peak of memory that was seen before it ended.
-fn time_and_peak(mut command: Command) -> String {
-    let mut peak = 0.0;
-    let micros = time(|| {
-        let mut child = command.stdout(Stdio::null()).spawn().unwrap();
-        while child.try_wait().unwrap().is_none() {
-            peak = peak_megabytes(child.id()).max(peak);
-            std::thread::sleep(std::time::Duration::from_micros(200));
-        }
-        assert!(child.wait().unwrap().success(), "{command:?}");
-    });
+fn one_run(command: Command) -> String {
+    let (micros, peak) = time_and_peak(command);
     format!("{}, {peak:.0} MB", duration(micros))
 }

@@ -2,11 +2,10 @@
 
 use serde_json::json;
 
+use crate::contender::STEP_CHARS;
 use crate::corpus::Corpus;
 use crate::measure::{duration, median, side_by_side, time, tool};
 use crate::support::{Client, Sandbox};
-
-const STEP_CHARS: usize = 800;
 
 pub fn run() {
     let (sandbox, corpus) = (Sandbox::new(), &mut Corpus::new(4));
@@ -18,9 +17,7 @@ pub fn run() {
     let mut direct = Client::start(server.arg(&main).arg(".").stderr(std::process::Stdio::null()));
     let mut ours = sandbox.server(&["--upstream", "servers.json", "--max-tool-calls", "100000"]);
 
-    println!(
-        "| File read | Direct | Through seqthink | Plain step | Added, in plain steps (at most 2.5) |"
-    );
+    println!("| File read | Direct | Through seqthink | Plain step | Added, in plain steps |");
     println!("| --- | --- | --- | --- | --- |");
     // In a run of calls, no process is idle for long enough to be slow to wake.
     for (size, characters, rounds, calls) in [

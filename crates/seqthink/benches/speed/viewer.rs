@@ -5,7 +5,7 @@ use std::net::TcpStream;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use crate::corpus::Corpus;
-use crate::measure::{duration, side_by_side, time};
+use crate::measure::{duration, scaled, side_by_side, time};
 use crate::support::{Client, Sandbox};
 
 const SIZES: [u32; 3] = [50, 5_000, 100_000];
@@ -17,7 +17,7 @@ const BROWSER_DRIVER: &str =
 pub fn run() {
     let (sandbox, mut corpus) = (Sandbox::new(), Corpus::new(9));
     for steps in SIZES {
-        corpus.fill(&sandbox, &format!("of-{steps}"), 1, steps, 40);
+        corpus.fill(&sandbox, &format!("of-{steps}"), 1, length(steps), 40);
     }
     let viewer = Viewer::start(&sandbox);
     let home = &viewer.home;
@@ -27,11 +27,14 @@ pub fn run() {
         timings.next().unwrap().unwrap().parse::<f64>().unwrap() * 1e3
     };
 
-    println!("| First screen | 50 steps | 5,000 steps | 100,000 steps | 5,000 ÷ 50 (at most 2) |");
+    let [short, long, longest] = SIZES.map(length);
+    println!(
+        "| First screen | {short} steps | {long} steps | {longest} steps | {long} ÷ {short} (at most 2) |"
+    );
     println!("| --- | ---: | ---: | ---: | ---: |");
     row("Chromium, from the start", |steps| in_browser(format!("{home}of-{steps}-0")));
     row("Chromium, from a link to the middle", |steps| {
-        in_browser(format!("{home}of-{steps}-0?at={0}#s{0}", steps / 2))
+        in_browser(format!("{home}of-{steps}-0?at={0}#s{0}", length(steps) / 2))
     });
     row("The server's answer alone", |steps| {
         time(|| assert!(viewer.fetch(&format!("of-{steps}-0")).contains("id=\"s50\"")))
@@ -47,6 +50,11 @@ pub fn run() {
 
     // Waiting closes the driver's input, which ends it.
     browser.wait().unwrap();
+}
+
+/// No chain is too short to fill a screen.
+fn length(steps: u32) -> u32 {
+    (scaled(steps as usize) as u32).max(SIZES[0])
 }
 
 fn row(label: &str, mut sample: impl FnMut(u32) -> f64) {
