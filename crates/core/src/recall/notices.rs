@@ -26,7 +26,7 @@ const LATER_STEP_FLOOR: f32 = FLOOR * 1.15;
 const RECENT_STEPS: usize = 16;
 /// How many later steps may wait for a pause, and how many are matched with no pause between.
 const MAX_WAITING: usize = 32;
-const MAX_HURRIED: usize = 8;
+const MAX_HURRIED: usize = 4;
 const WAITING_BYTES: usize = 8 << 10;
 const MAX_CONVERSATIONS: usize = 8192;
 
