@@ -38,6 +38,7 @@ class Crates(unittest.TestCase):
         for crate in published:
             name, manifest = f"{crate['name']}-{VERSION}", Path(crate["manifest_path"])
             with self.subTest(name), tarfile.open(out / f"package/{name}.crate") as archive:
-                needed = {f"{name}/{os.path.relpath(it, manifest.parent)}" for it in sources[manifest]}
+                paths = (os.path.relpath(it, manifest.parent) for it in sources[manifest])
+                needed = {f"{name}/{path}" for path in paths}
                 self.assertEqual(needed - set(archive.getnames()), set())
                 self.assertTrue(crate["description"] and crate["license"])
