@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -264,3 +265,36 @@ class SubAgents:
         self.assertEqual(SENT_BACK in self.model.sub.heard(2), self.sends_back)
         self.assertEqual(self.touched(), ["child", "parent"])
         self.assertEqual(self.chains(), [["Child one."], ["Parent one.", "Parent two."]])
+
+
+class Plugins:
+    """For hosts that install us from the repository. The TestCase gives `install_plugin`."""
+
+    # The flags with which a headless run shows a hook's message.
+    verbose = ()
+
+    def test_the_plugin_brings_the_server_and_the_hooks(self):
+        # Hosts copy the whole folder, so they get one without the build's output.
+        source, copy = Path(__file__).parents[2], self.home / "repository"
+        for folder in [".claude-plugin", "crates/hosts/integrations", "hooks"]:
+            shutil.copytree(source / folder, copy / folder)
+        shutil.copy(source / "gemini-extension.json", copy)
+        self.seqthink("gate", "1")
+        self.seqthink("setup", self.name, "--remove")
+        self.install_plugin(copy)
+        self.assertIn("uninstall seqthink", self.seqthink("setup", self.name))
+
+        path = self.env["PATH"]
+        self.env["PATH"] += f":{Path(BINARY).parent}"
+        agent = self.converse([self.touch("early"), self.step("One."), self.touch("late"), "Done."])
+        self.assertEqual([agent.heard(-1).count(it) for it in [INSTRUCTION, DENIED]], [1, 1])
+        self.assertEqual(self.touched(), ["late"])
+        self.assertEqual(self.chains(), [["One."]])
+        self.assertIn("'s server answers", self.seqthink("doctor"))
+
+        # This comes last, since Claude Code does not retry a failed server at its next start.
+        self.env["PATH"] = path
+        self.converse([self.touch("ungated"), "Done."], MAIN_TASK, *self.verbose)
+        self.assertIn("seqthink: the program is not on PATH", self.output)
+        self.assertNotIn("command not found", self.output)
+        self.assertEqual(self.touched(), ["late", "ungated"])

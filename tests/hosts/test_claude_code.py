@@ -2,12 +2,13 @@ import re
 import unittest
 
 from model import MAIN_TASK, SUB_TASK, Call
-from scenarios import PROBLEM, Scenarios, SubAgents, program
+from scenarios import PROBLEM, Plugins, Scenarios, SubAgents, program
 
 
-class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
+class ClaudeCode(Scenarios, SubAgents, Plugins, unittest.TestCase):
     name = "claude-code"
     full_context = 175_000
+    verbose = ("--output-format", "stream-json", "--verbose")
 
     def configure(self):
         self.env |= {
@@ -41,6 +42,14 @@ class ClaudeCode(Scenarios, SubAgents, unittest.TestCase):
     def delegate(self):
         task = {"description": "Delegate", "prompt": SUB_TASK, "subagent_type": "general-purpose"}
         return [Call("Agent", {**task, "run_in_background": False})]
+
+    def install_plugin(self, repository):
+        claude = self.command()[0]
+        plugin = repository / "crates/hosts/integrations/claude-code"
+        self.execute([claude, "plugin", "validate", "--strict", plugin])
+        self.execute([claude, "plugin", "marketplace", "add", repository])
+        self.execute([claude, "plugin", "install", "seqthink@seqthink"])
+        self.allowed = "Bash,mcp__plugin_seqthink_seqthink"
 
     def test_step_and_conclude_work_in_plan_mode(self):
         self.seqthink("gate", "1")

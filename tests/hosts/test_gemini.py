@@ -1,10 +1,10 @@
 import unittest
 
 from model import MAIN_TASK, Call
-from scenarios import PROBLEM, Scenarios, program
+from scenarios import PROBLEM, Plugins, Scenarios, program
 
 
-class Gemini(Scenarios, unittest.TestCase):
+class Gemini(Scenarios, Plugins, unittest.TestCase):
     name = "gemini"
     full_context = 700_000
 
@@ -34,6 +34,9 @@ class Gemini(Scenarios, unittest.TestCase):
 
     def read(self, file):
         return Call("read_file", {"file_path": str(file)})
+
+    def install_plugin(self, repository):
+        self.execute([program(".bin/gemini"), "extensions", "install", "--consent", repository])
 
     def test_a_plan_recalls(self):
         moves = [

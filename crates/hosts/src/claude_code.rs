@@ -5,15 +5,23 @@ use seqthink_core::gate::Toolset;
 use serde_json::{Value, json};
 
 use super::config::entry::EntryFormat;
+use super::config::file::ConfigFile;
 use super::config::shell::Shell;
 use super::description::{
-    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, PromptOrigin,
-    Protocol, ServerTable, Subscription, ToolUse, event, path_variable,
+    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, Plugin,
+    PromptOrigin, Protocol, ServerTable, Subscription, ToolUse, event, path_variable,
 };
+use super::{copilot, plugin};
 
 pub const HOST: Host = Host {
     entry_format: EntryFormat::TYPED,
-    protocol: Some(PROTOCOL),
+    protocol: Some(Protocol { is_from_another_host, ..PROTOCOL }),
+    plugin: Some(Plugin {
+        noun: "plugin",
+        files: plugin_files,
+        is_enabled: is_plugin_enabled,
+        uninstall_command: "claude plugin uninstall seqthink",
+    }),
     ..Host::new("claude-code", "Claude Code", configure)
 };
 
@@ -29,6 +37,7 @@ pub const EVENTS: &[Subscription] = &[
 ];
 
 pub const PROTOCOL: Protocol = Protocol {
+    is_from_another_host: |_| false,
     read_event,
     write_reply,
     answer_query: |_| None,
@@ -72,6 +81,7 @@ pub const PROTOCOL: Protocol = Protocol {
     shares_environment: true,
     has_context_at_prompt: true,
     has_context_before_tool: true,
+    shows_notices: true,
 };
 
 fn configure(config: &mut HostConfig) -> Result<()> {
@@ -87,13 +97,51 @@ fn configure(config: &mut HostConfig) -> Result<()> {
     }
     let folder = config.path(moved.unwrap_or(config.home.join(".claude")), ".claude");
     let file = folder.join("settings.json");
-    config.hooks = Some(HookFile::new(file.clone(), EVENTS, Shell::GitBash));
+    config.hooks = Some(HookFile::new(file.clone(), EVENTS, Shell::BashOrPwsh));
     config.hooks_switch = Some(OffSwitch { file, key: "disableAllHooks", off_value: true });
     config.advise_approving_server();
     config.next_steps.push(
         "Allow its tools when asked. For a headless run, pass --allowedTools mcp__{server}.".into(),
     );
     Ok(())
+}
+
+/// The repository is a marketplace, with one plugin.
+fn plugin_files() -> Vec<(String, Value)> {
+    const FOLDER: &str = "crates/hosts/integrations/claude-code";
+    let mut manifest = plugin::manifest();
+    let (name, description) = (manifest["name"].clone(), manifest["description"].clone());
+    let owner = json!({ "name": name });
+    let listed =
+        json!({ "name": name, "description": description, "source": format!("./{FOLDER}") });
+    let marketplace =
+        json!({ "name": name, "description": description, "owner": owner, "plugins": [listed] });
+    manifest["author"] = owner;
+    vec![
+        (".claude-plugin/marketplace.json".into(), marketplace),
+        (format!("{FOLDER}/.claude-plugin/plugin.json"), manifest),
+        (format!("{FOLDER}/hooks/hooks.json"), plugin::hooks(&HOST, EVENTS)),
+    ]
+}
+
+fn is_plugin_enabled(config: &HostConfig) -> Result<Option<bool>> {
+    let Some(HookFile { file, .. }) = &config.hooks else { return Ok(None) };
+    let local = config.is_in_project().then(|| file.with_file_name("settings.local.json"));
+    for file in local.iter().chain([file]) {
+        let settings = Value::from(ConfigFile::read(file)?.values);
+        if let Some(is_enabled) = settings["enabledPlugins"]["seqthink@seqthink"].as_bool() {
+            return Ok(Some(is_enabled));
+        }
+    }
+    Ok(None)
+}
+
+/// Copilot, VS Code and Cursor read Claude Code's settings and plugins, and Codex its plugins.
+fn is_from_another_host(payload: &Value) -> bool {
+    let has_their_field =
+        ["timestamp", "cursor_version", "turn_id"].iter().any(|&it| payload.get(it).is_some());
+    // The variable keeps the hooks working if Claude Code ever sends such a field itself.
+    copilot::is_caller() || has_their_field && path_variable("CLAUDE_CODE_ENTRYPOINT").is_none()
 }
 
 pub fn read_event(payload: &mut Value) -> Result<Option<Event>> {

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::config::entry::EntryFormat;
 use super::config::shell::Shell;
 use super::description::{
-    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, PromptOrigin, Protocol,
-    Subscription, ToolUse, event,
+    Argument, Event, EventKind, HookFile, HookLayout, HookReply, Host, HostConfig, PromptOrigin,
+    Protocol, Subscription, ToolUse, event, path_variable,
 };
 
 pub const HOST: Host = Host {
@@ -28,6 +28,7 @@ const EVENTS: &[Subscription] = &[
 ];
 
 const PROTOCOL: Protocol = Protocol {
+    is_from_another_host: |_| false,
     read_event,
     write_reply,
     answer_query: |_| None,
@@ -59,6 +60,8 @@ const PROTOCOL: Protocol = Protocol {
     shares_environment: false,
     has_context_at_prompt: false,
     has_context_before_tool: false,
+    // It shows `user_message` only with a denial.
+    shows_notices: false,
 };
 
 fn configure(config: &mut HostConfig) -> Result<()> {
@@ -67,7 +70,7 @@ fn configure(config: &mut HostConfig) -> Result<()> {
     // Cursor starts user-wide servers in the home folder.
     config.project_argument = Some("${workspaceFolder}".into());
     let hooks = HookFile::new(folder.join("hooks.json"), EVENTS, Shell::Pwsh);
-    config.hooks = Some(HookFile { is_flat: true, ..hooks });
+    config.hooks = Some(HookFile { layout: HookLayout::Flat, ..hooks });
     config.advise_approving_server();
     Ok(())
 }
@@ -92,8 +95,16 @@ fn read_event(payload: &mut Value) -> Result<Option<Event>> {
         payload["session_id"] = id.clone();
     }
     let event = Event::new(payload, kind)?;
-    let workspace = payload["workspace_roots"][0].as_str().map(Into::into);
+    let root = payload["workspace_roots"][0].as_str().map(|root| local_path(root).into());
+    let workspace = path_variable("CURSOR_PROJECT_DIR").filter(|it| it.is_dir()).or(root);
     Ok(Some(Event { folder: workspace.or(event.folder), ..event }))
+}
+
+/// On Windows a root is the path of a URL, such as `/c:/Users/ann`.
+fn local_path(root: &str) -> &str {
+    let has_drive =
+        |it: &&str| matches!(it.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+    root.strip_prefix('/').filter(has_drive).unwrap_or(root)
 }
 
 fn write_reply(event: &str, reply: HookReply) -> Value {
@@ -108,8 +119,14 @@ fn write_reply(event: &str, reply: HookReply) -> Value {
     if let Some(context) = reply.context() {
         output["additional_context"] = context.into();
     }
-    if let Some(notice) = reply.notice {
-        output["user_message"] = notice.into();
-    }
     output
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_windows_root_loses_its_leading_slash() {
+        let paths = ["/c:/Users/ann", r"C:\app", "/home/c:", "/"].map(super::local_path);
+        assert_eq!(paths, ["c:/Users/ann", r"C:\app", "/home/c:", "/"]);
+    }
 }

@@ -1,22 +1,35 @@
 //! Gemini CLI. It does not tell sub-agents apart, and has no event for a compaction that took place.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use seqthink_core::gate::Toolset;
 use seqthink_core::model::Digest;
 use serde_json::{Value, json};
 
-use super::claude_code;
+use super::config::file::ConfigFile;
 use super::config::shell::Shell;
 use super::description::{
-    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, PromptOrigin,
-    Protocol, Subscription, ToolUse, event, path_variable,
+    Argument, Event, EventKind, HookFile, HookReply, Host, HostConfig, OffSwitch, Plugin,
+    PromptOrigin, Protocol, Subscription, ToolUse, event, path_variable,
 };
+use super::{claude_code, plugin};
 
 pub const HOST: Host = Host {
     tool_allowlist_key: Some("includeTools"),
     protocol: Some(PROTOCOL),
+    plugin: Some(Plugin {
+        noun: "extension",
+        // It looks for these at the top of a repository only.
+        files: || {
+            vec![
+                ("gemini-extension.json".into(), plugin::manifest()),
+                ("hooks/hooks.json".into(), plugin::hooks(&HOST, EVENTS)),
+            ]
+        },
+        is_enabled: is_extension_enabled,
+        uninstall_command: "gemini extensions uninstall seqthink",
+    }),
     ..Host::new("gemini", "Gemini CLI", configure)
 };
 
@@ -64,13 +77,32 @@ const PROTOCOL: Protocol = Protocol {
 };
 
 fn configure(config: &mut HostConfig) -> Result<()> {
-    let home = path_variable("GEMINI_CLI_HOME").unwrap_or(config.home.clone());
-    let file = config.path(home.join(".gemini"), ".gemini").join("settings.json");
+    let file = config.path(user_folder(config), ".gemini").join("settings.json");
     config.add_server_table(file.clone(), "mcpServers");
     config.hooks = Some(HookFile::new(file.clone(), EVENTS, Shell::Pwsh));
     config.hooks_switch = Some(OffSwitch { file, key: "hooksConfig.enabled", off_value: false });
     config.advise_trusting_folder();
     Ok(())
+}
+
+fn user_folder(config: &HostConfig) -> PathBuf {
+    path_variable("GEMINI_CLI_HOME").unwrap_or(config.home.clone()).join(".gemini")
+}
+
+/// An extension is on unless the last rule that covers the folder starts with `!`.
+fn is_extension_enabled(config: &HostConfig) -> Result<Option<bool>> {
+    let folder = user_folder(config).join("extensions");
+    if !folder.join("seqthink").is_dir() {
+        return Ok(None);
+    }
+    let rules = Value::from(ConfigFile::read(&folder.join("extension-enablement.json"))?.values);
+    let rules = rules["seqthink"]["overrides"].as_array().into_iter().flatten();
+    let here = format!("/{}/", config.root.to_string_lossy().replace('\\', "/").trim_matches('/'));
+    let last = rules.filter_map(Value::as_str).rfind(|rule| {
+        let path = rule.trim_start_matches('!');
+        path.strip_suffix('*').map_or(path == here, |above| here.starts_with(above))
+    });
+    Ok(Some(last.is_none_or(|rule| !rule.starts_with('!'))))
 }
 
 fn read_event(payload: &mut Value) -> Result<Option<Event>> {

@@ -7,11 +7,13 @@ mod config;
 mod description;
 pub mod doctor;
 pub mod hook;
+pub mod plugin;
 pub mod setup;
 
 mod claude_code;
 mod claude_desktop;
 mod codex;
+mod copilot;
 mod cursor;
 mod gemini;
 mod kiro;
@@ -28,6 +30,7 @@ pub const ALL: &[&Host] = &[
     &claude_desktop::HOST,
     &codex::HOST,
     &gemini::HOST,
+    &copilot::HOST,
     &cursor::HOST,
     &vscode::HOST,
     &kiro::HOST,

@@ -1,13 +1,17 @@
 //! A hook's command as one line for a shell, and back.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::launch::Launch;
+
+/// PowerShell takes each of these as a single quote.
+const PWSH_QUOTES: &str = "'‘’‚‛";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shell {
     Posix,
-    GitBash,
+    /// Git Bash where it is installed, and else PowerShell.
+    BashOrPwsh,
     Pwsh,
 }
 
@@ -28,14 +32,14 @@ impl Shell {
     }
 
     fn quote(self, word: &str) -> Result<String> {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "/:._-".contains(c);
         if !word.is_empty() && word.chars().all(is_plain) {
             return Ok(word.to_owned());
         }
         Ok(match self {
-            Self::Posix | Self::GitBash => shlex::try_quote(word)?.into_owned(),
+            Self::Posix => shlex::try_quote(word)?.into_owned(),
+            Self::BashOrPwsh => quote_for_both(word)?,
             Self::Pwsh => {
-                let copies = |c| if "'‘’‚‛".contains(c) { 2 } else { 1 };
+                let copies = |c| if PWSH_QUOTES.contains(c) { 2 } else { 1 };
                 let doubled = word.chars().flat_map(|c| std::iter::repeat_n(c, copies(c)));
                 format!("'{}'", doubled.collect::<String>())
             }
@@ -45,7 +49,7 @@ impl Shell {
     /// The program, arguments and variables of a simple command.
     pub fn parse(self, line: &str) -> Option<Launch> {
         let words = match self {
-            Self::Posix | Self::GitBash => shlex::split(line),
+            Self::Posix | Self::BashOrPwsh => shlex::split(line),
             Self::Pwsh => shlex::split(&line.replace('\\', "/").replace("''", r"'\''")),
         };
         let mut words = words?.into_iter().skip_while(|word| word == "env" || word == "&");
@@ -63,6 +67,26 @@ impl Shell {
     }
 }
 
+fn is_plain(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "/:._-".contains(c)
+}
+
+/// PowerShell joins quoted parts into one word, and runs that word, only if it starts unquoted.
+fn quote_for_both(word: &str) -> Result<String> {
+    let is_quote = |c| PWSH_QUOTES.contains(c);
+    let (start, rest) = word.split_at(word.find(|c| !is_plain(c)).unwrap_or_default());
+    ensure!(
+        !(word.is_empty() || start.is_empty() && rest.contains(is_quote)),
+        "cannot quote {word:?} for a hook"
+    );
+    let rest: Vec<char> = rest.chars().collect();
+    let parts = rest.chunk_by(|&a, &b| is_quote(a) == is_quote(b)).map(|part| {
+        let mark = if is_quote(part[0]) { '"' } else { '\'' };
+        format!("{mark}{}{mark}", String::from_iter(part))
+    });
+    Ok(std::iter::once(start.to_owned()).chain(parts).collect())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,13 +96,35 @@ mod tests {
         let mut launch = Launch::of(r"C:\Users\O'Neil $x\seqthink.exe".into());
         launch.args = vec!["hook".into(), "codex".into()];
         for (shell, line) in [
-            (Shell::GitBash, r#""C:/Users/O'Neil "'$x/seqthink.exe' hook codex"#),
+            (Shell::BashOrPwsh, r#"C:/Users/O"'"'Neil $x/seqthink.exe' hook codex"#),
             (Shell::Pwsh, "& 'C:/Users/O''Neil $x/seqthink.exe' hook codex"),
         ] {
             assert_eq!(shell.line(&launch).unwrap(), line);
             let read = shell.parse(line).unwrap();
             assert_eq!(read.program, "C:/Users/O'Neil $x/seqthink.exe");
             assert_eq!(read.args, launch.args);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs pwsh: scripts/test-all hosts"]
+    fn the_real_shells_run_a_program_in_any_folder() {
+        let top = tempfile::tempdir().unwrap();
+        for name in ["Zoë Müller", "O'Neil $x ’s (接続) `a&b; “c”"] {
+            let program = top.path().join(name).join("printf");
+            std::fs::create_dir(top.path().join(name)).unwrap();
+            std::fs::copy("/usr/bin/printf", &program).unwrap();
+            let mut launch = Launch::of(program.display().to_string());
+            launch.args = vec!["[%s]".into(), name.into(), "é x".into()];
+            for (shell, runner) in
+                [(Shell::BashOrPwsh, "bash"), (Shell::BashOrPwsh, "pwsh"), (Shell::Pwsh, "pwsh")]
+            {
+                let line = shell.line(&launch).unwrap();
+                let mut command = std::process::Command::new(runner);
+                let output = command.env("HOME", top.path()).args(["-c", &line]).output().unwrap();
+                let printed = String::from_utf8_lossy(&output.stdout);
+                assert_eq!(printed, format!("[{name}][é x]"), "{runner}: {line}: {output:?}");
+            }
         }
     }
 }

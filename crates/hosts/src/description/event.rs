@@ -8,6 +8,9 @@ use seqthink_core::dialect;
 use seqthink_core::model::Digest;
 use serde_json::Value;
 
+/// The argument that stands for the input of a tool that takes plain text.
+pub const TEXT_INPUT: &str = "text";
+
 pub struct Event {
     pub conversation: String,
     pub sub_agent: Option<String>,
@@ -93,8 +96,12 @@ impl EventKind {
 impl ToolUse {
     pub fn take(payload: &mut Value) -> Result<Self> {
         let name = text(payload, "tool_name").context("the event has no tool_name")?;
-        // Some tools take plain text, which counts as no arguments.
-        let input = dialect::arguments(take(payload, "tool_input")).ok().flatten();
+        let input = match take(payload, "tool_input") {
+            Value::String(text) if !text.trim_start().starts_with('{') => {
+                Some(JsonObject::from_iter([(TEXT_INPUT.into(), text.into())]))
+            }
+            input => dialect::arguments(input).ok().flatten(),
+        };
         Ok(Self { name, input: input.unwrap_or_default() })
     }
 }

@@ -28,6 +28,7 @@ pub struct Host {
     pub tool_allowlist_key: Option<&'static str>,
     /// `None` for a host with no hooks.
     pub protocol: Option<Protocol>,
+    pub plugin: Option<Plugin>,
     /// A further check for `doctor`, given a config that has our hooks and the user-wide config.
     pub check_hooks: fn(&HostConfig, &HostConfig) -> Result<Option<Check>>,
 }
@@ -47,6 +48,7 @@ impl Host {
             complete_entry: |_| {},
             tool_allowlist_key: None,
             protocol: None,
+            plugin: None,
             check_hooks: |_, _| Ok(None),
         }
     }
@@ -94,15 +96,24 @@ pub struct ServerTable {
 pub struct HookFile {
     pub file: PathBuf,
     pub events: &'static [Subscription],
-    /// Whether an event lists its commands directly, and not in groups.
-    pub is_flat: bool,
+    pub layout: HookLayout,
     pub shell: Shell,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HookLayout {
+    /// Each event lists groups of commands.
+    Grouped,
+    /// Each event lists its commands directly, in a file with a `version`.
+    Flat,
+    /// The same, and each command has a `type`.
+    TypedFlat,
 }
 
 impl HookFile {
     pub fn new(file: PathBuf, events: &'static [Subscription], windows_shell: Shell) -> Self {
         let shell = if cfg!(windows) { windows_shell } else { Shell::Posix };
-        Self { file, events, is_flat: false, shell }
+        Self { file, events, layout: HookLayout::Grouped, shell }
     }
 }
 
@@ -111,6 +122,17 @@ pub struct OffSwitch {
     /// The setting's path, with dots between its keys.
     pub key: &'static str,
     pub off_value: bool,
+}
+
+/// Our server and hooks as one package, which the host installs from our repository.
+pub struct Plugin {
+    /// What the host calls it, such as "plugin".
+    pub noun: &'static str,
+    /// Its files, by their paths in the repository.
+    pub files: fn() -> Vec<(String, Value)>,
+    /// What a config says of it, if anything. A project's outranks the user's.
+    pub is_enabled: fn(&HostConfig) -> Result<Option<bool>>,
+    pub uninstall_command: &'static str,
 }
 
 /// TypeScript that a host loads in place of command hooks, and that runs `seqthink hook`.
@@ -152,6 +174,12 @@ impl HostConfig {
         };
         (host.configure)(&mut config)?;
         Ok(config)
+    }
+
+    /// The user's config, and then the project's if there is a project.
+    pub fn find_all(host: &'static Host, project: &Folder) -> Vec<Self> {
+        let scopes = [SetupScope::User, SetupScope::Project].into_iter();
+        scopes.filter_map(|scope| Self::find(host, scope, project).ok()).collect()
     }
 
     pub fn is_in_project(&self) -> bool {

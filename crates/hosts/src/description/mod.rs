@@ -9,8 +9,8 @@ mod subject;
 pub use self::check::Check;
 pub use self::event::{Event, EventKind, HookReply, PromptOrigin, ToolUse};
 pub use self::host::{
-    Adapter, HookFile, Host, HostConfig, OffSwitch, RivalPlugin, ServerTable, SetupScope,
-    desktop_config_folder, path_variable,
+    Adapter, HookFile, HookLayout, Host, HostConfig, OffSwitch, Plugin, RivalPlugin, ServerTable,
+    SetupScope, desktop_config_folder, path_variable,
 };
 pub use self::protocol::{Protocol, Subscription};
 pub use self::subject::{Argument, Subject};

@@ -9,6 +9,9 @@ use super::event::{Event, HookReply};
 use super::subject::Argument;
 
 pub struct Protocol {
+    /// Knows a payload from a host that reads this one's files too. It gets no answer, since that
+    /// host may lack our server, or have hooks of its own from us.
+    pub is_from_another_host: fn(&Value) -> bool,
     /// Translates the host's payload. Gives `None` for an event that needs no answer.
     pub read_event: fn(&mut Value) -> Result<Option<Event>>,
     /// Translates our reply to the event of the given name.
@@ -30,6 +33,8 @@ pub struct Protocol {
     pub has_context_at_prompt: bool,
     /// Whether text can be added before a tool runs. If not, it is added to the tool's result.
     pub has_context_before_tool: bool,
+    /// Whether a hook can show the user a message. If not, the model is asked to pass it on.
+    pub shows_notices: bool,
 }
 
 /// An event for which `setup` registers our command.

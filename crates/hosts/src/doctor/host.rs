@@ -7,16 +7,16 @@ use super::probe::Prober;
 use crate::config::entry;
 use crate::config::file::{ConfigFile, read_bytes};
 use crate::config::launch::{FOLDER_VARIABLES, Launch, moved_folders};
-use crate::description::{Adapter, Check, HookFile, Host, HostConfig, OffSwitch, SetupScope};
+use crate::config::program;
+use crate::description::{Adapter, Check, HookFile, Host, HostConfig, OffSwitch, Plugin};
+use crate::plugin;
 use crate::setup::servers::{self, ServerEntry};
 use crate::setup::{adapter, hooks};
 use seqthink_app::project::Folder;
 
 /// Gives no checks for a host that does not have seqthink.
 pub fn check(host: &'static Host, project: &Folder, prober: &mut Prober) -> Vec<Check> {
-    let scopes = [SetupScope::User, SetupScope::Project].into_iter();
-    let configs: Vec<HostConfig> =
-        scopes.filter_map(|it| HostConfig::find(host, it, project).ok()).collect();
+    let configs = HostConfig::find_all(host, project);
     let mut check = HostCheck {
         prober,
         checks: Vec::new(),
@@ -24,8 +24,9 @@ pub fn check(host: &'static Host, project: &Folder, prober: &mut Prober) -> Vec<
         hooks: Vec::new(),
         has_remote: false,
     };
-    if configs.iter().any(mentions_us)
-        && let Err(error) = check.host(&configs)
+    let plugin = plugin::enabled(&configs).ok().flatten();
+    if (plugin.is_some() || configs.iter().any(mentions_us))
+        && let Err(error) = check.host(&configs, plugin)
     {
         let fix = "Correct the file. Until then, setup leaves it as it is.";
         check.checks.push(Check::fault(format!("{error:#}"), fix));
@@ -57,7 +58,7 @@ struct HostCheck<'a> {
 }
 
 impl<'a> HostCheck<'a> {
-    fn host(&mut self, configs: &'a [HostConfig]) -> Result<()> {
+    fn host(&mut self, configs: &'a [HostConfig], plugin: Option<&Plugin>) -> Result<()> {
         let mut rivals = Vec::new();
         for config in configs {
             for server in servers::configured(config)? {
@@ -76,7 +77,7 @@ impl<'a> HostCheck<'a> {
             }
         }
         self.checks.extend(rivals);
-        if !self.hooks.is_empty() {
+        if !self.hooks.is_empty() || plugin.is_some() {
             for switch in configs.iter().filter_map(|config| config.hooks_switch.as_ref()) {
                 self.checks.extend(check_switch(switch)?);
             }
@@ -84,8 +85,42 @@ impl<'a> HostCheck<'a> {
         for config in &self.hooks {
             self.checks.extend((config.host.check_hooks)(config, &configs[0])?);
         }
-        self.checks.extend(self.missing_or_doubled());
+        match plugin {
+            Some(plugin) => self.plugin(plugin),
+            None => self.checks.extend(self.missing_or_doubled()),
+        }
         Ok(())
+    }
+
+    fn plugin(&mut self, Plugin { noun, uninstall_command, .. }: &Plugin) {
+        let what = format!("The {noun}");
+        let check = if program::resolve(servers::NAME).is_none() {
+            Check::fault(
+                format!("{what} runs seqthink, which is not on PATH."),
+                format!(
+                    "Add its folder to PATH. Or run {uninstall_command}, and then seqthink setup."
+                ),
+            )
+        } else {
+            let launch = Launch::of(servers::NAME.into());
+            match self.prober.probe(&what, &launch, false, uninstall_command) {
+                Ok(tool) => Check::Passed(format!("{what}'s server answers, with the tool {tool}")),
+                Err(Check::Note(_)) => {
+                    Check::Note(format!("{what} runs another seqthink, from PATH."))
+                }
+                Err(Check::Fault { what, .. }) => {
+                    Check::fault(what, "Put this seqthink first on PATH.")
+                }
+                Err(check) => check,
+            }
+        };
+        self.checks.push(check);
+        if let Some(config) = self.server.or(self.hooks.first().copied()) {
+            self.checks.push(Check::Note(format!(
+                "seqthink is also set up without the {noun}. One is enough: {} --remove",
+                config.setup_command()
+            )));
+        }
     }
 
     fn missing_or_doubled(&self) -> Option<Check> {
@@ -125,6 +160,13 @@ impl<'a> HostCheck<'a> {
             Ok(step_tool) => Check::Passed(format!("{what} answers, with the tool {step_tool}")),
             Err(check) => check,
         });
+        if let Some(keys) = entry.as_object() {
+            let mut complete = keys.clone();
+            (config.host.complete_entry)(&mut complete);
+            self.checks.extend((complete != *keys).then(|| {
+                Check::Note(format!("{what} lacks keys that this seqthink adds. Run: {setup}"))
+            }));
+        }
         for setting in launch.sensitive_settings() {
             let fix =
                 format!("Delete it, or move it to your config file: {setup} --{setting}=VALUE");

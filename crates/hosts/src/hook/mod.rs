@@ -10,6 +10,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 pub use self::respond::respond;
+pub use self::state::was_told;
 use super::description::{HookReply, Protocol, event};
 use seqthink_app::settings::Settings;
 use seqthink_app::terminal;
@@ -21,6 +22,9 @@ pub fn answer(protocol: &Protocol, payload: Result<Value>, settings: Result<Sett
         return answer;
     }
     let outcome = payload.and_then(|mut payload| {
+        if (protocol.is_from_another_host)(&payload) {
+            return Ok(());
+        }
         name = event::name(&payload)?.to_owned();
         let Some(event) = (protocol.read_event)(&mut payload)? else { return Ok(()) };
         respond(protocol, event, settings?, &mut reply)
@@ -28,6 +32,9 @@ pub fn answer(protocol: &Protocol, payload: Result<Value>, settings: Result<Sett
     if let Err(error) = outcome {
         let notice = format!("seqthink: the hook failed, so the agent goes ahead: {error:#}");
         reply.notice = Some(terminal::safe(&notice).into_owned());
+    }
+    if let Some(notice) = reply.notice.take_if(|_| !protocol.shows_notices) {
+        reply.context.push(format!("{notice}\nThe user cannot see this, so tell them once."));
     }
     (protocol.write_reply)(&name, reply)
 }

@@ -105,6 +105,9 @@ impl Responder<'_> {
             match self.with_gate(|state| state.gate.judge(&self.policy, action))? {
                 Verdict::Pass => {}
                 Verdict::Deny(reason) => self.reply.refusal = Some(reason),
+                Verdict::GiveUp(notice) if self.is_mute_before_tool() => {
+                    self.update(|state| state.notice = Some(notice.clone()))?;
+                }
                 Verdict::GiveUp(notice) => self.reply.notice = Some(notice),
             }
         }
@@ -121,6 +124,10 @@ impl Responder<'_> {
         Ok(())
     }
 
+    fn is_mute_before_tool(&self) -> bool {
+        !self.protocol.shows_notices && !self.protocol.has_context_before_tool
+    }
+
     fn action(&self, ours: Option<Tool>, tool: &ToolUse) -> Action {
         let runs_tools =
             ours.filter(|&it| it == Tool::Step(Dialect::Interleaved) && self.policy.is_on());
@@ -135,6 +142,9 @@ impl Responder<'_> {
 
     fn after_tool(&mut self, tool: ToolUse, result: &Value) -> Result<()> {
         self.brief_if_due()?;
+        if self.is_mute_before_tool() {
+            self.reply.notice = self.update(|state| state.notice.take())?;
+        }
         self.occasion.subject = Subject::of(&tool, self.protocol.subjects);
         self.occasion.is_after_tool = true;
         if let Some(ours) = our_tool(&tool.name).filter(|&it| it != Tool::Search)

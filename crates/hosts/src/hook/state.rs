@@ -16,6 +16,7 @@ use seqthink_core::text;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::receipt;
 use crate::description::Event;
 use seqthink_app::system;
 
@@ -30,6 +31,8 @@ pub struct HookState {
     pub turn: Option<String>,
     /// A stop was refused, and the agent has done nothing since.
     pub is_sent_back: bool,
+    /// A message for the user that waits for an event that can carry it.
+    pub notice: Option<String>,
     /// A compaction took place, and the model has not had its brief.
     pub is_brief_due: bool,
     /// The hash of the last compaction's summary, to notice the next compaction.
@@ -77,10 +80,27 @@ pub struct AgentFiles {
     pub key: String,
 }
 
+fn key(conversation: &str, sub_agent: Option<&str>) -> String {
+    Digest::of(text::json(&(conversation, sub_agent)).as_bytes()).as_str().into()
+}
+
+/// Whether hooks have told a server's caller of the chain that a notice is about. A call names its
+/// caller by the key that a hook added, or by the host's id for the conversation.
+pub fn was_told(caller: &str, notice: &str) -> bool {
+    let Some(chain) = receipt::ids(notice, "ch_").next() else { return false };
+    let added = caller.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| caller.to_owned());
+    let keys = added.into_iter().chain([key(caller, None)]);
+    let mut files = keys.filter_map(|key| AgentFiles::with_key(key).ok());
+    files.any(|files| files.read::<Memory>().told.chains.contains(&chain))
+}
+
 impl AgentFiles {
     pub fn of(event: &Event) -> Result<Self> {
-        let key = Digest::of(text::json(&(&event.conversation, &event.sub_agent)).as_bytes());
-        Ok(Self { folder: system::data_folder()?.join("conversations"), key: key.as_str().into() })
+        Self::with_key(key(&event.conversation, event.sub_agent.as_deref()))
+    }
+
+    fn with_key(key: String) -> Result<Self> {
+        Ok(Self { folder: system::data_folder()?.join("conversations"), key })
     }
 
     pub fn read<S: Stored>(&self) -> S {

@@ -7,7 +7,7 @@ use super::given::GivenSettings;
 use super::plan::Plan;
 use crate::config::file::ConfigFile;
 use crate::config::launch::Launch;
-use crate::description::{HookFile, Host, Subscription};
+use crate::description::{HookFile, HookLayout, Host, Subscription};
 
 const KEY: &str = "hooks";
 
@@ -30,7 +30,7 @@ pub fn install(
         file.shell.line(&launch)
     };
     plan.edit(&file.file, "hooks", |document| {
-        if file.is_flat {
+        if file.layout != HookLayout::Grouped {
             document.values.entry("version").or_insert(1.into());
         }
         drop_ours(document, file, host, file.events)?;
@@ -46,7 +46,7 @@ pub fn install(
                 }
             }
             if !is_there {
-                groups.push(group(hook, file, command(None)?));
+                groups.push(group(hook, file.layout, command(None)?));
             }
         }
         Ok(())
@@ -60,10 +60,11 @@ pub fn remove(plan: &mut Plan, file: &HookFile, host: &Host) -> Result<()> {
         }
         drop_ours(document, file, host, &[])?;
         // A flat file must have both its keys, or not exist.
-        if !file.is_flat || document.values.keys().all(|key| key == KEY || key == "version") {
+        let is_flat = file.layout != HookLayout::Grouped;
+        if !is_flat || document.values.keys().all(|key| key == KEY || key == "version") {
             document.drop_if_empty(&[KEY])?;
         }
-        if file.is_flat && !document.values.contains_key(KEY) {
+        if is_flat && !document.values.contains_key(KEY) {
             document.values.clear();
         }
         Ok(())
@@ -84,12 +85,13 @@ pub fn registered(
     Ok(found)
 }
 
-fn group(hook: &Subscription, file: &HookFile, command: String) -> Value {
-    let runs = match file.is_flat {
-        true => ("command", json!(command)),
-        false => (KEY, json!([{ "type": "command", "command": command }])),
+pub fn group(hook: &Subscription, layout: HookLayout, command: String) -> Value {
+    let runs = match layout {
+        HookLayout::Grouped => vec![(KEY, json!([{ "type": "command", "command": command }]))],
+        HookLayout::Flat => vec![("command", json!(command))],
+        HookLayout::TypedFlat => vec![("type", json!("command")), ("command", json!(command))],
     };
-    hook.matcher.map(|matcher| ("matcher", json!(matcher))).into_iter().chain([runs]).collect()
+    hook.matcher.map(|matcher| ("matcher", json!(matcher))).into_iter().chain(runs).collect()
 }
 
 /// In a flat file, a group is its own one handler.

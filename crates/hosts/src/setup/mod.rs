@@ -16,7 +16,8 @@ use self::given::GivenSettings;
 pub use self::plan::{Consent, Outdated, Plan};
 use super::config::launch::{self, Launch};
 use super::config::program;
-use super::description::{Host, HostConfig, SetupScope};
+use super::description::{Host, HostConfig, Plugin, SetupScope};
+use super::plugin;
 use seqthink_app::settings::Settings;
 
 pub fn install(
@@ -28,6 +29,18 @@ pub fn install(
     let config = HostConfig::find(host, scope, settings.folder())?;
     let mut plan = Plan::new(config.lock.clone());
     let given = GivenSettings::new(settings, &config)?;
+    // A file that cannot be parsed is reported below, if it is one that must change.
+    let plugin = plugin::enabled(&HostConfig::find_all(host, settings.folder())).ok().flatten();
+    if let Some(plugin) = plugin {
+        let (title, noun) = (host.title, plugin.noun);
+        plan.advise(format!(
+            "{title} has the seqthink {noun}, which brings the server and the hooks, so its files \
+             were left alone. To use setup instead, first run: {}",
+            plugin.uninstall_command
+        ));
+        plan.save(given.changes)?;
+        return Ok(plan);
+    }
     let (program, cached) = program::stable_path()?;
     if let Some(cached) = cached {
         plan.copy_program(&cached, program.as_ref())?;
@@ -74,6 +87,10 @@ pub fn remove(host: &'static Host, scope: SetupScope, settings: &Settings) -> Re
     }
     if let Some(adapter) = &config.adapter {
         adapter::remove(&mut plan, adapter)?;
+    }
+    if let Ok(Some(plugin)) = plugin::enabled(&[config]) {
+        let Plugin { noun, uninstall_command, .. } = plugin;
+        plan.advise(format!("The seqthink {noun} stays. To remove it, run: {uninstall_command}"));
     }
     Ok(plan)
 }

@@ -10,7 +10,7 @@ use serde_json::{Deserializer, Value};
 
 use seqthink_app::settings::Settings;
 use seqthink_app::terminal;
-use seqthink_hosts::{self as hosts, Protocol, hook};
+use seqthink_hosts::{self as hosts, Host, Protocol, hook, plugin};
 
 /// An event may carry a whole file, or a whole conversation.
 const MAX_EVENT_BYTES: u64 = 64 << 20;
@@ -18,15 +18,22 @@ const MAX_EVENT_BYTES: u64 = 64 << 20;
 #[derive(clap::Args)]
 pub struct Args {
     /// The host whose event is on standard input
-    #[arg(value_parser = hosts::name_parser(|host| host.protocol.as_ref()))]
-    host: &'static Protocol,
+    #[arg(value_parser = hosts::name_parser(|host| Some((host, host.protocol.as_ref()?))))]
+    host: (&'static Host, &'static Protocol),
+    /// Stay silent if setup has registered hooks too
+    #[arg(long)]
+    plugin: bool,
 }
 
 pub fn run(args: Args, settings: Result<Settings>) -> Result<()> {
     if io::stdin().is_terminal() {
         bail!("hosts run this command, with an event on standard input; see seqthink setup");
     }
-    Ok(terminal::print_json(&hook::answer(args.host, read_payload(), settings))?)
+    let ((host, protocol), payload) = (args.host, read_payload());
+    if args.plugin && settings.as_ref().is_ok_and(|it| plugin::is_superseded(host, it.folder())) {
+        return Ok(terminal::print("{}")?);
+    }
+    Ok(terminal::print_json(&hook::answer(protocol, payload, settings))?)
 }
 
 /// Reads as far as the end of one JSON object, since a host may keep the pipe open after it.

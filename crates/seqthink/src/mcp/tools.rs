@@ -7,19 +7,22 @@ use rmcp::RoleServer;
 use rmcp::model::{JsonObject, MetaObject, ToolAnnotations};
 use rmcp::service::RequestContext;
 use seqthink_core::Result;
+use seqthink_core::answer::{Answer, Notice, NoticeKind};
 use seqthink_core::call::Call;
 use seqthink_core::dialect::{self, Dialect, Parsed, Tool, ToolSpec};
 use serde_json::Value;
 
 use crate::zerodb::{self, ZeroDb};
 use seqthink_app::Backend;
-use seqthink_app::settings::Settings;
+use seqthink_app::settings::{RecallMode, Settings};
+use seqthink_hosts::hook;
 use seqthink_upstream::{self as upstream, Upstream};
 
 /// The step tool's dialect, and what the tools may reach beyond the store.
 #[derive(Default)]
 pub struct Toolbox {
     pub dialect: Dialect,
+    pub recall: RecallMode,
     pub upstream: Option<Arc<Upstream>>,
     pub zerodb: Option<Arc<ZeroDb>>,
 }
@@ -37,7 +40,12 @@ impl Toolbox {
                 )
             }
         };
-        Ok(Self { dialect, upstream, zerodb: ZeroDb::load(settings)?.map(Arc::new) })
+        Ok(Self {
+            dialect,
+            recall: settings.recall()?,
+            upstream,
+            zerodb: ZeroDb::load(settings)?.map(Arc::new),
+        })
     }
 
     /// Without what another project's settings do not allow.
@@ -45,6 +53,7 @@ impl Toolbox {
         let has_same_upstream = settings.upstream()? == launched.upstream()?;
         Ok(Self {
             dialect: self.dialect,
+            recall: settings.recall()?,
             upstream: self.upstream.clone().filter(|_| has_same_upstream),
             zerodb: self.zerodb.clone().filter(|_| settings.zerodb()),
         })
@@ -92,12 +101,13 @@ impl Toolbox {
             None => dialect::parse(tool, arguments)?,
         };
         let thread = mcp.meta.get("threadId").and_then(Value::as_str);
-        if let Some(agent) = caller.as_deref().or(thread) {
+        let agent = caller.as_deref().or(thread);
+        if let Some(agent) = agent {
             backend.caller = Some(format!("{}/{agent:.256}", backend.caller.unwrap_or_default()));
         }
         // Boxed, or every plain step would carry these large futures from task to task.
         let upstream = self.upstream.as_ref().filter(|_| tool == Tool::Step(Dialect::Interleaved));
-        let answer = match (call, upstream, &self.zerodb) {
+        let mut answer = match (call, upstream, &self.zerodb) {
             (call, Some(upstream), _) => {
                 Box::pin(upstream.step(&backend, call, tool_request, mcp.ct.clone())).await?
             }
@@ -109,6 +119,18 @@ impl Toolbox {
             }
             (call, ..) => zerodb::say_if_local_only(backend.call(call).await?),
         };
+        if let Answer::Step(step) = &mut answer {
+            step.notices.retain(|notice| self.is_wanted(notice, agent));
+        }
         Ok(dialect::reply(&answer, dialect))
+    }
+
+    /// Recall follows its setting, and does not repeat a chain that a hook has told of.
+    fn is_wanted(&self, notice: &Notice, agent: Option<&str>) -> bool {
+        match notice.kind {
+            NoticeKind::DeadEnd | NoticeKind::Related if self.recall != RecallMode::All => false,
+            NoticeKind::Related => !agent.is_some_and(|it| hook::was_told(it, &notice.message)),
+            _ => true,
+        }
     }
 }

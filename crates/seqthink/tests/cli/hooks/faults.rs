@@ -67,7 +67,7 @@ fn the_fuzzers_seeds_fail_no_hook() {
     let seeds = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../fuzz/seeds/hook");
     for seed in seeds.read_dir().unwrap() {
         for event in std::fs::read_to_string(seed.unwrap().path()).unwrap().lines() {
-            for host in ["claude-code", "codex", "gemini", "cursor", "opencode", "omp"] {
+            for host in ["claude-code", "codex", "gemini", "cursor", "vscode", "opencode", "omp"] {
                 let reply = hook(sandbox.command(&["hook", host]), event).to_string();
                 assert!(!reply.contains("the hook failed"), "{host}: {event}: {reply}");
             }

@@ -68,6 +68,22 @@ fn a_prompt_or_a_plan_brings_its_chain_once_until_a_compaction() {
 }
 
 #[test]
+fn hooks_and_notices_do_not_repeat_each_other_and_share_the_setting() {
+    let is_related = |reply: &Value| reply.to_string().contains("Earlier work");
+    let (sandbox, step) = (with_history(Sandbox::new()), json!({ "thought": PROMPT }));
+    let agent = Agent::new(&sandbox, "s");
+    agent.asks(PROMPT).unwrap();
+    assert!(!is_related(&agent.step(&mut sandbox.server(&[]), step.clone())));
+
+    let sandbox = with_history(Sandbox::new());
+    let agent = Agent::new(&sandbox, "s");
+    assert!(is_related(&agent.step(&mut sandbox.server(&[]), step.clone())));
+    assert_eq!(agent.asks(PROMPT), None);
+    let retry = json!({ "thought": format!("{PROMPT} Try {LABEL}.") });
+    assert_eq!(sandbox.server(&["--recall", "start"]).step(retry)["notices"], Value::Null);
+}
+
+#[test]
 fn a_prompt_is_kept_nowhere() {
     let sandbox = with_history(Sandbox::new());
     Agent::new(&sandbox, "s").asks(&format!("{PROMPT} Ask zanzibar.")).unwrap();
@@ -214,6 +230,7 @@ fn each_host_is_told_at_its_own_events() {
         ),
         ("cursor", "beforeSubmitPrompt", prompt, LABEL),
         ("cursor", "postToolUse", tool("Read", json!({ "file_path": path })), LABEL),
+        ("vscode", "PreToolUse", tool("read_file", json!({ "filePath": path })), LABEL),
         ("opencode", "PostToolUse", tool("read", json!({ "filePath": path })), LABEL),
         ("omp", "PostToolUse", tool("read", json!({ "path": "src/export.rs:1-9" })), LABEL),
         ("omp", "PostToolUse", tool("write", plan), LABEL),

@@ -130,3 +130,54 @@ fn cursor_has_its_own_words() {
     postToolUse: {"additional_context":"seqthink: the chains that this conversation wrote to or r
     "#);
 }
+
+#[test]
+fn cursor_finds_its_folder_and_has_the_model_pass_notices_on() {
+    let sandbox = gated(&["1"]);
+    let identity = json!({ "conversation_id": "c", "workspace_roots": ["/c:/Users/ann/app"] });
+    let variables = vec![("CURSOR_PROJECT_DIR", sandbox.project().display().to_string())];
+    let agent = Agent { identity, variables, ..in_host(&sandbox, "cursor") };
+    let shell = |event| agent.send(event, json!({ "tool_name": "Shell" }));
+    assert_eq!((0..20).take_while(|_| shell("preToolUse")["permission"] == "deny").count(), 10);
+    let told = || shell("postToolUse")["additional_context"].as_str().map(str::to_owned);
+    assert!(told().unwrap().contains("tell them once"));
+    assert_eq!(told(), None);
+    sandbox.write("home/.config/seqthink/config.toml", "thoughts = ");
+    assert!(told().unwrap().contains("config.toml, line 1"));
+}
+
+#[test]
+fn each_event_is_answered_by_its_own_hosts_hook_alone() {
+    let sandbox = gated(&["1"]);
+    let copilot = vec![("COPILOT_PROJECT_DIR", sandbox.project().display().to_string())];
+    for (variables, event, field, expected) in [
+        (copilot, "PreToolUse", "timestamp", vec!["copilot"]),
+        (vec![], "PreToolUse", "timestamp", vec!["vscode"]),
+        (vec![], "preToolUse", "cursor_version", vec![]),
+    ] {
+        let answers = |&host: &&'static str| {
+            let agent = Agent { variables: variables.clone(), ..in_host(&sandbox, host) };
+            agent.with(field, "1").send(event, json!({ "tool_name": "Bash" })) != json!({})
+        };
+        let hosts = ["claude-code", "copilot", "vscode"].into_iter();
+        assert_eq!(hosts.filter(answers).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
+fn vs_code_has_its_own_words() {
+    let sandbox = gated(&["1"]);
+    let agent = in_host(&sandbox, "vscode");
+    let input = json!({ "thought": "The pool is full." });
+    let output = sandbox.server(&[]).step(input.clone()).to_string();
+    let step = json!({ "tool_name": "mcp_seqthink_sequentialthinking", "tool_input": input, "tool_response": output });
+    assert!(agent.context("SessionStart", json!({})).unwrap().contains("1 distinct step"));
+    assert!(agent.is_denied("run_in_terminal"));
+    assert_eq!(agent.send("Stop", json!({}))["hookSpecificOutput"]["decision"], "block");
+    assert_eq!(agent.send("PreToolUse", step.clone()), json!({}));
+    agent.send("PostToolUse", step);
+    assert!(!agent.is_denied("run_in_terminal"));
+    agent.send("PreCompact", json!({}));
+    let brief = agent.context("PostToolUse", json!({ "tool_name": "list_dir" }));
+    assert!(brief.unwrap().contains("The pool is full."));
+}

@@ -194,3 +194,17 @@ fn a_repository_gets_nothing_run() {
     assert!(!sandbox.path("home/ran").exists());
     assert!(sandbox.run(&["list"]).contains("kept"));
 }
+
+#[test]
+fn doctor_says_which_hosts_need_setup_again_after_an_upgrade() {
+    let sandbox = Sandbox::new();
+    for host in ["claude-code", "codex", "vscode"] {
+        sandbox.run(&["setup", host]);
+    }
+    // Release 0.1 knew no such variable, and gave VS Code no hooks.
+    sandbox.write(CODEX_SERVERS, text(&sandbox, CODEX_SERVERS).replace("SEQTHINK_RECALL", "X"));
+    std::fs::remove_dir_all(sandbox.path("home/.copilot")).unwrap();
+    let report = String::from_utf8(sandbox.command(&["doctor"]).output().unwrap().stdout).unwrap();
+    let is_named = |host| report.contains(&format!("Run: seqthink setup {host}"));
+    assert_eq!(["claude-code", "codex", "vscode"].map(is_named), [false, true, true], "{report}");
+}

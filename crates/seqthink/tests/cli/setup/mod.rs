@@ -3,6 +3,7 @@
 mod doctor;
 mod files;
 mod hosts;
+mod plugins;
 mod programs;
 mod replace;
 mod settings;
