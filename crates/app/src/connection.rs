@@ -6,10 +6,10 @@ use seqthink_core::answer::Answer;
 use seqthink_core::context::{Context, Scope};
 use seqthink_core::store::{Access, Store, StoreError, StoreResult};
 use seqthink_core::{Engine, Error, Request, Result, project};
-use seqthink_store::Location;
 
 use super::operations::{Operation, Permission};
 use super::reopening::Reopening;
+use crate::Location;
 use crate::sync::lock;
 use crate::system::SystemEnv;
 
@@ -123,9 +123,12 @@ impl OpenStore {
         let (mode, store) = match location {
             Location::Sqlite(path) if !writes => {
                 let is_missing = matches!(path.try_exists(), Ok(false));
-                (if is_missing { Mode::Missing } else { Mode::Read }, location.open_existing()?)
+                (
+                    if is_missing { Mode::Missing } else { Mode::Read },
+                    location.local()?.open_existing()?,
+                )
             }
-            _ => (Mode::Write, location.open()?),
+            _ => (Mode::Write, location.local()?.open()?),
         };
         Ok(Self { store, engine: Engine::default(), mode })
     }
@@ -133,7 +136,7 @@ impl OpenStore {
     fn make_writable(&mut self, location: &Location) -> StoreResult<()> {
         // The engine's memory is kept, so this fails if the file is no longer the same one.
         drop(self.store.begin(Access::Read)?);
-        (self.store, self.mode) = (location.open()?, Mode::Write);
+        (self.store, self.mode) = (location.local()?.open()?, Mode::Write);
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! The queue between async callers and a store. Calls that are already waiting share one commit.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use seqthink_core::answer::Answer;
@@ -11,6 +11,7 @@ use tokio::sync::{mpsc, oneshot, watch};
 
 use super::connection::{Connection, Shared};
 use crate::model::IdleEmbedding;
+use crate::sync::lock;
 
 const CALLS_PER_COMMIT: usize = 256;
 /// How long a writer must have been idle before it indexes for search.
@@ -33,6 +34,8 @@ pub enum Job {
 pub struct Queue {
     workers: Vec<mpsc::UnboundedSender<Job>>,
     next_worker: AtomicUsize,
+    /// Takes the jobs that are no tool calls, where they need not keep their order.
+    pool: Option<mpsc::UnboundedSender<Job>>,
     /// Each worker thread holds a receiver for as long as it has the store open.
     pub running: watch::Sender<()>,
 }
@@ -42,7 +45,12 @@ impl Queue {
     pub fn on_runtime(shared: Arc<Shared>) -> Self {
         let (worker, jobs) = mpsc::unbounded_channel();
         tokio::spawn(work(Connection::new(shared), jobs));
-        Self { workers: vec![worker], next_worker: 0.into(), running: watch::Sender::new(()) }
+        Self {
+            workers: vec![worker],
+            next_worker: 0.into(),
+            pool: None,
+            running: watch::Sender::new(()),
+        }
     }
 
     /// Workers with a thread and a connection each.
@@ -61,11 +69,29 @@ impl Queue {
             })?;
             workers.push(worker);
         }
-        Ok(Self { workers, next_worker: 0.into(), running })
+        Ok(Self { workers, next_worker: 0.into(), pool: None, running })
+    }
+
+    /// Runs other jobs on more threads, whichever is free, so that an import holds up no step.
+    pub fn with_pool(self, shared: &Arc<Shared>, count: usize) -> std::io::Result<Self> {
+        let (pool, jobs) = mpsc::unbounded_channel();
+        let jobs = Arc::new(Mutex::new(jobs));
+        for _ in 0..count.max(1) {
+            let (shared, jobs, held) = (shared.clone(), jobs.clone(), self.running.subscribe());
+            std::thread::Builder::new().name("operations".into()).spawn(move || {
+                let next = std::iter::from_fn(|| lock(&jobs).blocking_recv());
+                run_jobs(&mut Connection::new(shared), next);
+                drop(held);
+            })?;
+        }
+        Ok(Self { pool: Some(pool), ..self })
     }
 
     /// One caller always gets the same worker, which remembers their chains.
     pub fn push(&self, job: Job) {
+        if let (Job::Other(_), Some(pool)) = (&job, &self.pool) {
+            return drop(pool.send(job));
+        }
         let caller = match &job {
             Job::Call(request, _) if self.workers.len() > 1 => request.caller_key(),
             _ => None,

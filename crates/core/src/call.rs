@@ -84,6 +84,25 @@ impl StepCall {
     }
 }
 
+/// How a step was numbered. Models send 0 both to count from and to mean "no number".
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Numbering {
+    #[default]
+    Numbered,
+    Zero,
+    Unnumbered,
+}
+
+impl Numbering {
+    pub fn of(call: &StepCall) -> Self {
+        match call.number {
+            _ if call.is_numbered_zero => Self::Zero,
+            Some(_) => Self::Numbered,
+            None => Self::Unnumbered,
+        }
+    }
+}
+
 /// A tool call as it was sent, secrets and all, for running and never for storing.
 #[derive(Clone, PartialEq)]
 pub struct ToolRequest {

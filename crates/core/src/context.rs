@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+use crate::call::Numbering;
 use crate::meaning::Embedder;
-use crate::model::{Chain, Digest, FileRef, FolderFacts, Project, Timestamp};
+use crate::model::{ArtifactId, Chain, ChainId, Digest, FileRef, FolderFacts, Project, Timestamp};
 
 pub trait Env {
     fn now(&mut self) -> Timestamp;
@@ -60,6 +63,8 @@ pub struct Context {
     pub author: String,
     /// The finest identity at hand: an agent, a session or a process. `None` if there is none.
     pub caller: Option<String>,
+    /// Sent by a remote client, whose calls may go to any replica.
+    pub turn: Option<Turn>,
 }
 
 impl Context {
@@ -71,4 +76,19 @@ impl Context {
         let caller = self.caller.as_ref().filter(|caller| *caller != Self::PROCESS)?;
         Some(Digest::of(caller.as_bytes()))
     }
+}
+
+/// Where a caller stands, as their own client knows it. It comes with each of their calls.
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Turn {
+    /// One more than on their last call. A replica that sees a gap has missed something.
+    pub(crate) count: u32,
+    /// The chain that they last wrote to, by the replies that arrived.
+    pub(crate) latest: Option<ChainId>,
+    /// What they resumed since, if their next step goes on from it.
+    pub(crate) resumed_chain: Option<ChainId>,
+    pub(crate) resumed_artifact: Option<ArtifactId>,
+    pub(crate) numbering: Numbering,
+    /// A write failed since, and may have been stored all the same.
+    pub(crate) is_in_doubt: bool,
 }

@@ -212,6 +212,8 @@ impl Engine {
         let mut is_adopted = false;
         if let Some(key) = request.caller_key() {
             let mut caller = self.caller(&key);
+            let context = Context { scope: scope.clone(), ..request.context.clone() };
+            caller.catch_up(transaction, &context, &request.call)?;
             is_adopted = caller.resume(transaction, &target)?;
             self.remember(key, caller);
         }

@@ -44,7 +44,8 @@ impl Server {
             (Arc::new(Scope::new(Project::named("shop"))), Some(Context::PROCESS.into()));
         let arguments = serde_json::from_value(arguments).unwrap();
         let call = parse(Tool::Step(Dialect::Reference), arguments).unwrap().call;
-        let request = Request { context: Context { scope, author: author.into(), caller }, call };
+        let request =
+            Request { context: Context { scope, author: author.into(), caller, turn: None }, call };
         match self.engine.run_one(&mut self.store, &mut self.clock, request).unwrap() {
             Answer::Step(answer) => answer,
             other => panic!("{other:?}"),

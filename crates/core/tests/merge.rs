@@ -47,7 +47,8 @@ impl Party {
 
     /// Everyone has one author's name, so that names tell no entries apart.
     fn run(&mut self, call: Call) {
-        let context = Context { scope: self.scope.clone(), author: "agent".into(), caller: None };
+        let context =
+            Context { scope: self.scope.clone(), author: "agent".into(), caller: None, turn: None };
         let request = Request { context, call };
         Engine::default().run_one(&mut self.store, &mut self.machine, request).unwrap();
     }

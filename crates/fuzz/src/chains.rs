@@ -39,8 +39,12 @@ fn scope() -> Scope {
 pub fn calls(input: &[u8]) {
     let (store, engine, env) =
         (&mut MemoryStore::default(), &mut Engine::default(), &mut Counter(0));
-    let context =
-        Context { scope: Arc::new(scope()), author: "a".into(), caller: Some("a".into()) };
+    let context = Context {
+        scope: Arc::new(scope()),
+        author: "a".into(),
+        caller: Some("a".into()),
+        turn: None,
+    };
     for line in input.split(|&byte| byte == b'\n') {
         if let Ok(JsonRpcMessage::Request(sent)) = wire::read(line)
             && let ClientRequest::CallToolRequest(call) = sent.request

@@ -67,6 +67,7 @@ impl Plugin {
         let Parsed { call, dialect, caller, .. } =
             dialect::parse(tool, arguments).map_err(|error| error.to_string())?;
         let context = Context {
+            turn: None,
             scope: Arc::new(Scope::new(Project::named("hyper-mcp"))),
             author: "agent".into(),
             caller: Some(format!("host/{}", caller.unwrap_or_default())),

@@ -8,3 +8,4 @@ mod sqlite;
 pub mod tokens;
 
 pub use location::Location;
+pub use postgres::PostgresUrl;

@@ -57,7 +57,8 @@ impl FromStr for Location {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const CHOICES: &str = "a store is a file path, `memory` or a postgres:// URL";
+        const CHOICES: &str =
+            "a store is a file path, `memory`, a postgres:// URL or a server's https:// URL";
         let is_scheme = |word: &str| word.chars().all(|it| it.is_ascii_alphanumeric() || it == '+');
         // As a file's name, a mistyped URL would put its password in plain sight.
         let is_mistyped = ["postgres:", "postgresql:", "host=", "dbname=", "user="]

@@ -13,6 +13,8 @@ pub struct Token {
     pub project: Project,
     pub agent: Option<String>,
     pub is_read_only: bool,
+    /// May also remove chains.
+    pub is_admin: bool,
     pub created_at: Timestamp,
 }
 

@@ -16,6 +16,7 @@ use rmcp::transport::streamable_http_client::{
 };
 use rmcp::transport::{DynamicTransportError, StreamableHttpClientTransport};
 use rmcp::{ClientHandler, RoleClient, ServiceError};
+use seqthink_app::web;
 use serde_json::{Map, Value};
 use tokio_util::sync::DropGuard;
 
@@ -25,7 +26,6 @@ use super::options::MAX_MESSAGE_BYTES;
 use super::output::{self, Failure};
 use super::pipe::Pipe;
 use super::process::Process;
-use super::web;
 
 const MAX_LIST_PAGES: usize = 1_000;
 

@@ -20,7 +20,6 @@ mod running;
 mod server;
 mod slots;
 mod variables;
-pub mod web;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -150,7 +150,7 @@ impl Operation for Remove {
     type Reply = Vec<String>;
 
     fn permission(&self) -> Permission {
-        Permission::Admin
+        Permission::Remove
     }
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Vec<String>> {

@@ -1,10 +1,10 @@
 //! Operations on which folders are one project.
 
+use seqthink_core::Result;
 use seqthink_core::context::Context;
 use seqthink_core::model::ProjectId;
 use seqthink_core::project::{self, Identity, Merged, Summary};
 use seqthink_core::store::{Access, Store};
-use seqthink_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::operation::{Operation, Permission};
@@ -47,9 +47,6 @@ impl Operation for MergeProject {
     }
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Merged> {
-        if scope.is_confined {
-            return Err(Error::Invalid("A token reaches no other project to merge.".into()));
-        }
         project::merge(store, scope, &self.0)
     }
 }

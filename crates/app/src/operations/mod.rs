@@ -21,5 +21,5 @@ pub use self::index::Index;
 pub use self::operation::{Operation, Permission, Projects};
 pub use self::projects::{CheckStore, CurrentProject, ListProjects};
 pub use self::recall::{Brief, Search};
-pub use self::table::{NAMES, Visitor, by_name};
+pub use self::table::{Listed, NAMES, Visitor, by_name};
 pub use self::unasked::{Recall, Recalled};

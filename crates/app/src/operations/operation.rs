@@ -38,7 +38,9 @@ pub trait Operation: Listed + Serialize + DeserializeOwned + Send + 'static {
 pub enum Permission {
     Read,
     Write,
-    /// May also remove chains and merge projects, which cannot be undone.
+    /// May also remove chains, which cannot be undone.
+    Remove,
+    /// May also act on the whole store. No token has this.
     Admin,
 }
 

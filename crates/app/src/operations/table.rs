@@ -1,8 +1,8 @@
 //! The one list of operations. A type that is missing here cannot be an [`Operation`], so `serve`
 //! answers every one.
 //!
-//! A type's name and fields are its form on the network. Give a new field a default, or give the
-//! operation a new name, so that clients and servers of different versions understand each other.
+//! A type's name and fields are its form on the network. A server refuses a field that it does not
+//! know, so give a new one a default, and leave it out of the JSON while it has that value.
 
 use seqthink_core::call::Call;
 

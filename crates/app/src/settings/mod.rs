@@ -3,6 +3,7 @@
 mod config;
 mod saved;
 mod table;
+mod token;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -13,13 +14,13 @@ use seqthink_core::dialect::Dialect;
 use seqthink_core::limits::NAME_CHARS;
 use seqthink_core::model::Project;
 use seqthink_core::text;
-use seqthink_store::Location;
 
 pub use self::config::{Config, set_keeping_comments};
 pub use self::saved::Changes;
 pub use self::table::{Values, given, names};
+pub use self::token::token_variable;
 use crate::project::Folder;
-use crate::system;
+use crate::{Location, system};
 
 /// When agents are told of earlier work unasked.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -140,6 +141,10 @@ impl Settings {
                     Some(path) => path,
                     None => system::data_folder()?.join("seqthink.db"),
                 }))
+            }
+            Some(Location::Remote(mut server)) => {
+                server.token = self.token_for(&server);
+                Ok(Location::Remote(server))
             }
             Some(other) => Ok(other),
         }

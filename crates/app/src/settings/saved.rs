@@ -2,13 +2,12 @@
 //! server, the hooks and the commands all read the same ones.
 
 use anyhow::{Result, ensure};
-use seqthink_store::Location;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::config::{Config, set_keeping_comments};
 use super::{Settings, as_folder, given};
 use crate::model::ModelChoice;
-use crate::system;
+use crate::{Location, system};
 
 pub struct Changes {
     /// The project's section, or `None` for the top of the file.
@@ -63,7 +62,10 @@ impl Changes {
 
     pub fn describe(&self) -> String {
         let shown = |(name, value): &(String, Value)| match value.as_str() {
-            Some(text) if text.contains("://") => format!("{name} = (a database URL)"),
+            _ if name == "token" => "token = (hidden)".into(),
+            Some(text) if text.starts_with("postgres") && text.contains("://") => {
+                format!("{name} = (a database URL)")
+            }
             Some(text) => format!("{name} = {text}"),
             None => format!("{name} = {value}"),
         };

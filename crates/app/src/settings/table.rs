@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 #[command(next_help_heading = "Settings")]
 #[serde(default, deny_unknown_fields)]
 pub struct Values {
-    /// A file path, `memory`, or a postgres:// URL [default: a file in your data folder]
+    /// A file path, `memory`, a postgres:// URL, or a server's https:// URL [default: a file in your data folder]
     #[arg(long, global = true, env = "SEQTHINK_STORE", hide_env_values = true)]
     #[serde(deserialize_with = "unless_blank")]
     pub store: Option<String>,
@@ -49,6 +49,16 @@ pub struct Values {
     #[arg(long = "model-folder", global = true, env = "SEQTHINK_MODEL", value_name = "FOLDER")]
     #[serde(deserialize_with = "unless_blank")]
     pub model: Option<String>,
+
+    /// For a server. It has the variable `SEQTHINK_TOKEN`.
+    #[arg(skip)]
+    #[serde(deserialize_with = "unless_blank")]
+    pub token: Option<String>,
+
+    /// The only origin that the token is sent to.
+    #[arg(skip)]
+    #[serde(deserialize_with = "unless_blank")]
+    pub token_origin: Option<String>,
 
     /// The gate's N.
     #[arg(skip)]

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::brake::Brake;
-use crate::call::StepCall;
+use crate::call::{Numbering, StepCall};
 use crate::model::{ArtifactId, Chain, ChainKey, Digest, Place, Position, Status, Step};
 use crate::read::Target;
 use crate::store::{ChainBy, StoreResult, Transaction};
@@ -19,7 +19,9 @@ pub struct Caller {
     pub(super) resumed: Option<Resumption>,
     pub(super) last_read: Option<ChainKey>,
     pub(super) last_numbering: Numbering,
-    last_call: Option<(Digest, Place)>,
+    pub(super) last_call: Option<(Digest, Place)>,
+    /// The count of their last [`Turn`](crate::context::Turn) here.
+    pub(super) turn: Option<u32>,
     /// What they would be if their last commit, which was not confirmed, did go through.
     unconfirmed: Option<Box<Self>>,
     pub(crate) brake: Brake,
@@ -29,15 +31,6 @@ pub struct Caller {
 pub enum Resumption {
     Chain(ChainKey),
     Artifact(ArtifactId),
-}
-
-/// How a step was numbered. Models send 0 both to count from and to mean "no number".
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub enum Numbering {
-    #[default]
-    Numbered,
-    Zero,
-    Unnumbered,
 }
 
 /// Where a caller left a chain.
@@ -124,11 +117,7 @@ impl Caller {
             .filter(|it| rivals.contains(&it.chain))
             .for_each(|it| it.widen(number));
         self.wrote(place, &step.digest, cursor);
-        self.last_numbering = match call.number {
-            _ if call.is_numbered_zero => Numbering::Zero,
-            Some(_) => Numbering::Numbered,
-            None => Numbering::Unnumbered,
-        };
+        self.last_numbering = Numbering::of(call);
     }
 
     pub(super) fn concluded(&mut self, place: Place, digest: &Digest) {

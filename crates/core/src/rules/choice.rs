@@ -3,16 +3,14 @@
 use std::cmp::Ordering;
 
 use super::Writer;
-use super::caller::{ChainCursor, Numbering, Resumption};
+use super::caller::{ChainCursor, Resumption};
 use super::evidence::weigh;
+use super::turn::{cursor_in, recent_chains};
 use crate::answer::{Notice, NoticeKind};
-use crate::call::StepCall;
+use crate::call::{Numbering, StepCall};
 use crate::model::{Chain, ChainKey, Status, StepNumber};
-use crate::store::{ChainBy, ChainOrder, ChainQuery};
+use crate::store::ChainBy;
 use crate::{Result, text};
-
-/// How many of the project's latest chains are looked through for a conversation's own.
-const RECENT_CHAINS: usize = 128;
 
 pub struct Choice {
     pub chain: Chain,
@@ -74,23 +72,12 @@ impl Writer<'_> {
     /// Learns of chains that this conversation began before a restart, or through another server.
     pub(super) fn recover_chains(&mut self) -> Result<()> {
         let Some(conversation) = self.context.conversation() else { return Ok(()) };
-        let (project, order) =
-            (&self.context.scope.project.id, ChainOrder::Recent { before: None });
-        let query = ChainQuery { project: Some(project), order, limit: RECENT_CHAINS };
-        let mut unknown = self.transaction.chains(&query)?;
+        let mut unknown = recent_chains(self.transaction, self.context)?;
         unknown
             .truncate(unknown.iter().take_while(|it| self.caller.cursor(it.key).is_none()).count());
         for chain in unknown.iter().rev().filter(|it| it.head.conversations.contains(&conversation))
         {
-            let head = &chain.head;
-            let place =
-                chain.place(head.tip(&self.context.author).map_or(head.last, |it| it.position));
-            let entry = self.transaction.entry(place)?;
-            let number = entry
-                .as_ref()
-                .and_then(|it| it.step())
-                .map_or(head.highest_number, |it| it.number.0);
-            self.caller.make_latest(ChainCursor::new(place, number, [head.total; 2], head.status));
+            self.caller.make_latest(cursor_in(self.transaction, chain, &self.context.author)?);
         }
         Ok(())
     }

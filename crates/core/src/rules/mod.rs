@@ -9,6 +9,7 @@ mod pointer;
 mod retract;
 mod retry;
 mod step;
+mod turn;
 
 pub use caller::Caller;
 pub use files::{Files, fingerprints};
@@ -18,7 +19,7 @@ use crate::answer::{Answer, Notice, NoticeKind};
 use crate::brake::Verdict;
 use crate::call::Call;
 use crate::context::{Context, Env};
-use crate::model::{ArtifactId, Body, Chain, ChainId, ChainKey, Entry};
+use crate::model::{ArtifactId, Body, Chain, ChainId, ChainKey, Entry, Position};
 use crate::store::{ChainBy, NewChain, Transaction, advance_head};
 use crate::{Error, Result, limits};
 
@@ -33,21 +34,25 @@ impl Writer<'_> {
     /// Any error but the store's own leaves the store and the caller as they were.
     pub fn apply(&mut self, call: &Call, files: Files) -> Result<Answer> {
         self.caller.confirm(self.transaction)?;
+        self.caller.catch_up(self.transaction, self.context, call)?;
         match call {
             Call::Step(call) => self.step(call, files).map(Answer::Step),
             Call::Conclude(call) => self.conclude(call),
             Call::Retract(call) => self.retract(call),
-            Call::Outcome(chain, outcome) => self.save(*chain, Body::Outcome(outcome.clone())),
-            Call::Upload(chain, upload) => self.save(*chain, Body::Upload(upload.clone())),
+            Call::Outcome(chain, it) => self.save(*chain, it.step, Body::Outcome(it.clone())),
+            Call::Upload(chain, it) => self.save(*chain, it.conclusion, Body::Upload(it.clone())),
             Call::Resume(_) | Call::Search(_) => Err(Error::Invalid("That is not a write.".into())),
         }
     }
 
-    fn save(&mut self, id: ChainId, body: Body) -> Result<Answer> {
+    fn save(&mut self, id: ChainId, about: Position, body: Body) -> Result<Answer> {
         let chain = self.transaction.chain(ChainBy::Id(id))?;
         let chain = chain.filter(|chain| self.context.scope.reaches(chain));
         let mut chain =
             chain.ok_or_else(|| Error::Invalid("The chain was removed meanwhile.".into()))?;
+        if !(Position::FIRST..=chain.head.last).contains(&about) {
+            return Err(Error::Invalid(format!("The chain has no entry {}.", about.0)));
+        }
         self.append(&mut chain, body)?;
         Ok(Answer::Saved)
     }

@@ -73,6 +73,11 @@ pub fn remove_connection(entry: &mut Map<String, Value>) {
     entry.retain(|key, _| !CONNECTION_KEYS.contains(&key.as_str()));
 }
 
+/// The address of a server that the host reaches over HTTP.
+pub fn url(entry: &Value) -> Option<&str> {
+    ["url", "httpUrl"].into_iter().find_map(|key| entry[key].as_str())
+}
+
 pub fn is_disabled(entry: &Value) -> bool {
     entry["disabled"] == true || entry["enabled"] == false
 }

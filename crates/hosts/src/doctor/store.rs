@@ -8,7 +8,7 @@ use seqthink_app::{Backend, Location};
 use seqthink_core::text::count;
 
 use crate::description::Check;
-use seqthink_app::operations::{CheckStore, ListProjects};
+use seqthink_app::operations::{CheckStore, CurrentProject, ListProjects};
 
 const OTHER_STORE: &str = "seqthink setup HOST --store STORE";
 
@@ -22,22 +22,28 @@ pub fn check_store(location: Location, timeout: Duration) -> Check {
         _ => {}
     }
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(count_projects(&Backend::direct(location))));
+    std::thread::spawn(move || sender.send(describe(location)));
     match receiver.recv_timeout(timeout) {
-        Ok(Ok(projects)) => Check::Passed(format!("{name}, with {}", count(projects, "project"))),
+        Ok(Ok(description)) => Check::Passed(format!("{name}, {description}")),
         Ok(Err(error)) => {
             Check::fault(error.to_string(), format!("To use another, run: {OTHER_STORE}"))
         }
         Err(_) => Check::fault(
             format!("{name} gave no answer in {} s.", timeout.as_secs()),
-            "HostCheck that it can be reached, and that no process is holding its lock.",
+            "Check that it can be reached, and that no process is holding its lock.",
         ),
     }
 }
 
-fn count_projects(backend: &Backend) -> seqthink_core::Result<u64> {
+fn describe(location: Location) -> seqthink_core::Result<String> {
+    let is_remote = matches!(location, Location::Remote(_));
+    let backend = Backend::direct(location);
+    // A token may be read-only on purpose.
+    if is_remote {
+        return Ok(format!("in the project {:?}", backend.run(CurrentProject)?.label));
+    }
     backend.run(CheckStore)?;
-    Ok(backend.run(ListProjects)?.len() as u64)
+    Ok(format!("with {}", count(backend.run(ListProjects)?.len() as u64, "project")))
 }
 
 fn check_new_file(name: &str, file: &Path) -> Check {

@@ -5,6 +5,8 @@ use seqthink_core::dialect::Dialect;
 
 use crate::config::launch::Launch;
 use crate::description::HostConfig;
+use seqthink_app::Location;
+use seqthink_app::remote::Server;
 use seqthink_app::settings::{Changes, Settings, as_folder, given};
 
 pub struct GivenSettings {
@@ -14,6 +16,10 @@ pub struct GivenSettings {
     folder: Option<String>,
     has_upstream: bool,
     pub has_dialect: bool,
+    /// Whether `--store` was given.
+    pub has_store: bool,
+    /// The `seqthink serve` that the settings name.
+    pub server: Option<Server>,
 }
 
 impl GivenSettings {
@@ -25,6 +31,11 @@ impl GivenSettings {
             changes: Changes::given(settings, heading)?,
             folder: folder.filter(|_| !config.is_in_project()).map(|it| it.display().to_string()),
             has_upstream: settings.upstream()?.is_some(),
+            has_store: given(settings.flags.store.as_deref()).is_some(),
+            server: match settings.store()? {
+                Location::Remote(server) => Some(server),
+                _ => None,
+            },
             has_dialect: settings.dialect()?.is_some(),
         })
     }

@@ -13,6 +13,7 @@ use crate::config::entry;
 use crate::config::file::ConfigFile;
 use crate::config::launch::Launch;
 use crate::description::{HostConfig, ServerTable};
+use seqthink_app::remote::Server;
 use seqthink_app::{settings, system};
 
 pub const NAME: &str = "seqthink";
@@ -28,6 +29,14 @@ pub struct ServerEntry<'a> {
 impl ServerEntry<'_> {
     pub fn is_ours(&self) -> bool {
         self.launch.our_args().is_some()
+    }
+
+    /// If this is our entry for a `seqthink serve`, the address as it is written there.
+    fn our_url(&self, given: &GivenSettings) -> Option<&str> {
+        entry::url(&self.entry).filter(|url| {
+            (self.name == NAME && url.trim_end_matches('/').ends_with("/mcp"))
+                || is_store(url, given)
+        })
     }
 
     pub fn rival_dialect(&self) -> Option<Dialect> {
@@ -73,9 +82,20 @@ pub fn install<'a>(
     let Some(table) = config.servers.first() else { return Ok(None) };
     let fresh = ServerEntry { table, name: NAME.into(), entry: Value::Null, launch: base.clone() };
     let (mut ours, mut replacing, mut is_name_taken) = (Vec::new(), Vec::new(), false);
+    let mut over_http = None;
     for server in configured(config)? {
         if server.is_ours() {
             ours.push(ServerEntry { launch: server.launch.moved_to(base), ..server });
+        } else if let Some(url) = server.our_url(given) {
+            // With no word on the store, a swap would move the steps to this machine unseen.
+            let question =
+                format!("Reach the store through a local seqthink, in place of {:?}?", server.name);
+            if (given.has_store || is_store(url, given)) && consent(&question)? {
+                replacing.push(replace(plan, config, server, base, given)?);
+            } else {
+                plan.advise(http_advice(config, &server.name, url, given));
+                over_http = Some(server);
+            }
         } else if server.rival_dialect().is_some() || server.name == NAME {
             let (name, file) = (&server.name, server.table.file.display());
             if consent(&format!("Replace the server {name:?} in {file} with seqthink?"))? {
@@ -96,6 +116,9 @@ pub fn install<'a>(
     replacing.append(&mut ours);
     let mut servers = replacing;
     if servers.is_empty() {
+        if over_http.is_some() {
+            return Ok(over_http);
+        }
         ensure!(!is_name_taken, "another server is named {NAME:?}; to replace it, pass --replace");
         servers.push(fresh);
     }
@@ -118,6 +141,23 @@ pub fn install<'a>(
         })?;
     }
     Ok(servers.into_iter().next())
+}
+
+fn is_store(url: &str, given: &GivenSettings) -> bool {
+    let address = |server: &Server| server.to_string();
+    url.parse().is_ok_and(|it| given.server.as_ref().map(address) == Some(address(&it)))
+}
+
+fn http_advice(config: &HostConfig, name: &str, url: &str, given: &GivenSettings) -> String {
+    let (stays, setup) =
+        (format!("The server {name:?} is seqthink over HTTP, and stays."), config.setup_command());
+    if is_store(url, given) {
+        return format!("{stays} To have its steps' files hashed too, run: {setup} --replace");
+    }
+    let url = url.parse::<Server>().map_or("URL".into(), |server| server.to_string());
+    format!(
+        "{stays} For hooks and commands to use its chains, set SEQTHINK_TOKEN and run: {setup} --store {url}"
+    )
 }
 
 /// Our entry in place of another server's, with its name, dialect and variables. The old entry is

@@ -29,6 +29,7 @@ mod quality;
 mod recall;
 mod recall_peer;
 mod recall_sets;
+mod remote;
 mod scale;
 mod search;
 mod stalls;
@@ -38,7 +39,7 @@ mod viewer;
 /// The settings file, within a sandbox.
 const CONFIG: &str = "home/.config/seqthink/config.toml";
 
-const BENCHMARKS: [(&str, fn()); 12] = [
+const BENCHMARKS: [(&str, fn()); 13] = [
     ("peers", peers::run),
     ("recall", recall::run),
     ("quality", quality::run),
@@ -49,6 +50,7 @@ const BENCHMARKS: [(&str, fn()); 12] = [
     ("upstream", upstream::run),
     ("hooks", hooks::run),
     ("http", http::run),
+    ("remote", remote::run),
     ("viewer", viewer::run),
     ("plugin", plugin),
 ];

@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use seqthink_core::project::{Identity, Reason, Summary};
 use seqthink_core::text::{count, quoted};
 
-use seqthink_app::Backend;
 use seqthink_app::operations::{DescribeProject, MergeProject, SummarizeProjects};
 use seqthink_app::settings::{Settings, as_folder};
 use seqthink_app::terminal;
+use seqthink_app::{Backend, Location};
 
 /// A project may have a working copy for each run of a build server.
 const FOLDERS_SHOWN: usize = 3;
@@ -67,6 +67,9 @@ fn show(Identity { project, reason }: &Identity, settings: &Settings) -> Result<
     let scope = settings.unresolved_scope();
     let remote = scope.folder.as_ref().and_then(|facts| facts.remote.as_deref());
     let why = match (reason, remote) {
+        _ if matches!(settings.store()?, Location::Remote(_)) => {
+            "the server picks it, by the token".into()
+        }
         (Reason::Named, _) if scope.is_commons => "a home or root folder goes by its path".into(),
         (Reason::Named, _) => "it is named by --project, a variable or the config file".into(),
         (Reason::UsedBefore, _) => "the store knows this folder as part of it".into(),

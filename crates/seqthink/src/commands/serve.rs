@@ -42,7 +42,8 @@ pub struct Args {
     #[arg(long, env = "SEQTHINK_RATE_LIMIT", value_name = "N", default_value = "20000")]
     rate_limit: NonZeroU32,
 
-    /// Connections to PostgreSQL that run calls; token checks take one more
+    /// Connections to PostgreSQL for tool calls. Hooks and commands take up to as many, and token
+    /// checks one
     #[arg(long, env = "SEQTHINK_CONNECTIONS", value_name = "N", default_value_t = 4)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     connections: u8,
@@ -109,6 +110,11 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
 }
 
 fn check(args: &Args, settings: &Settings, location: &Location) -> Result<()> {
+    ensure!(
+        !matches!(location, Location::Remote(_)),
+        "serve needs a store of its own, and {location} is another server; give --store a file or \
+         PostgreSQL"
+    );
     ensure!(
         !args.no_auth || args.listen.ip().is_loopback(),
         "--no-auth is for a loopback address only, and {} is not one; leave it out and run \

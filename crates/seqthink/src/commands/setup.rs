@@ -1,12 +1,16 @@
 //! `seqthink setup`.
 
-use anyhow::Result;
+use std::io::{self, IsTerminal};
+
+use anyhow::{Context, Result};
 
 use super::model;
 use crate::mcp::Toolbox;
 use seqthink_app::model::ModelChoice;
-use seqthink_app::settings::Settings;
-use seqthink_app::terminal;
+use seqthink_app::operations::CurrentProject;
+use seqthink_app::remote::Server;
+use seqthink_app::settings::{Settings, given, token_variable};
+use seqthink_app::{Backend, Location, terminal};
 use seqthink_hosts::{self as hosts, Host, SetupScope, setup};
 use seqthink_upstream as upstream;
 
@@ -45,6 +49,14 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
         // Settings that would keep the server from starting are refused before they are saved.
         Toolbox::load(settings, &upstream::Options::default())?;
     }
+    let server = match settings.store() {
+        Ok(Location::Remote(server)) if !args.remove => Some(server),
+        _ => None,
+    };
+    let signed_in = server.as_ref().map(|it| with_new_token(settings, it)).transpose()?.flatten();
+    let settings = signed_in.as_ref().unwrap_or(settings);
+    let about_server =
+        server.as_ref().map(|it| check_server(settings, it, args.scope)).transpose()?;
     let consent =
         |question: &str| Ok(args.replace || !args.dry_run && terminal::confirm(question)?);
     let mut attempts = 1..MAX_ATTEMPTS;
@@ -71,6 +83,7 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
         (false, false, _) => format!("Set up seqthink in {host} {reach}."),
     }];
     lines.extend(summary.iter().map(|line| format!("  {line}")));
+    lines.extend(about_server);
     if !plan.advice.is_empty() {
         lines.push("\nNext:".into());
         lines.extend(plan.advice.iter().map(|advice| format!("  - {advice}")));
@@ -81,9 +94,38 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     terminal::print(&lines.join("\n"))?;
     if !(args.remove || args.dry_run || args.no_model) {
         let choice = ModelChoice::of(settings)?;
-        if args.with_model || model::offer(&choice)? {
+        // A server matches by meaning with its own model.
+        if args.with_model || (server.is_none() && model::offer(&choice)?) {
             terminal::print(&model::install(choice)?)?;
         }
     }
     Ok(())
+}
+
+/// The settings with the token from the variable, else with one that is typed for a new `--store`.
+fn with_new_token(settings: &Settings, server: &Server) -> Result<Option<Settings>> {
+    let mut token = token_variable();
+    if token.is_none()
+        && given(settings.flags.store.as_deref()).is_some()
+        && io::stdin().is_terminal()
+    {
+        let question = format!("Token for {server} (not shown; Enter keeps a saved one): ");
+        let typed = rpassword::prompt_password(question).context("cannot read the token")?;
+        token = given(Some(&typed)).map(str::to_owned);
+    }
+    Ok(token.map(|token| settings.with_token(server, token)))
+}
+
+/// Tries the token, and says what will leave this machine.
+fn check_server(settings: &Settings, server: &Server, scope: SetupScope) -> Result<String> {
+    let project = Backend::open(settings)?.run(CurrentProject).context("nothing was changed")?;
+    let reach = match scope {
+        SetupScope::User => "every folder (--scope project keeps it to this one)",
+        _ => "this project",
+    };
+    Ok(format!(
+        "\nSteps go to the project {:?} on {server}, from {reach}.\nYour prompts, plans and file \
+         paths are sent there as queries. They are masked, and not stored.",
+        project.label
+    ))
 }

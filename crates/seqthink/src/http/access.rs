@@ -7,15 +7,13 @@ use std::sync::Mutex;
 use axum::http::header::AUTHORIZATION;
 use axum::http::{HeaderMap, StatusCode};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use seqthink_app::tokens::Token;
 
 use super::refusal::Refusal;
-use super::secret::Secret;
 use seqthink_app::Backend;
 use seqthink_app::operations::Permission;
 use seqthink_app::settings::Settings;
 use seqthink_app::sync::lock;
-use seqthink_app::tokens::TokenLookup;
+use seqthink_app::tokens::{self, Secret, Token, TokenLookup};
 
 /// What one token allows.
 #[derive(Clone)]
@@ -32,8 +30,9 @@ impl Grant {
         Self { token_id: "none".into(), backend, agent: settings.agent() }
     }
 
-    fn of(backend: Backend, Token { id, project, agent, is_read_only, .. }: Token) -> Self {
-        let permission = if is_read_only { Permission::Read } else { Permission::Write };
+    fn of(backend: Backend, token: Token) -> Self {
+        let permission = tokens::permission(&token);
+        let Token { id, project, agent, .. } = token;
         Self { token_id: id, backend: backend.in_project(project).confined(permission), agent }
     }
 }

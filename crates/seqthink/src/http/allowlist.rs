@@ -6,6 +6,7 @@ use std::net::IpAddr;
 
 use axum::http::header::{HOST, ORIGIN};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
+use seqthink_app::web::is_loopback;
 use seqthink_core::text;
 use url::{Host, Url};
 
@@ -62,10 +63,6 @@ fn address(host: &Host<&str>) -> Option<IpAddr> {
         Host::Ipv4(address) => Some(address.into()),
         Host::Ipv6(address) => Some(address.into()),
     }
-}
-
-fn is_loopback(host: &Host<&str>) -> bool {
-    *host == Host::Domain("localhost") || address(host).is_some_and(|it| it.is_loopback())
 }
 
 fn not_allowed(header: &str, sent: Option<&HeaderValue>, flag: &str) -> Refusal {

@@ -5,7 +5,6 @@ use std::time::Duration;
 use axum::body::{Body, BodyDataStream, HttpBody};
 use axum::http::StatusCode;
 use futures::StreamExt;
-use seqthink_core::limits::MESSAGE_BYTES;
 
 use super::refusal::Refusal;
 
@@ -19,16 +18,16 @@ impl RequestBody {
         Self(body.into_data_stream())
     }
 
-    pub async fn read(&mut self) -> Result<Vec<u8>, Refusal> {
-        tokio::time::timeout(UPLOAD_TIME, self.read_all()).await.unwrap_or_else(|_| {
+    pub async fn read(&mut self, limit: usize) -> Result<Vec<u8>, Refusal> {
+        tokio::time::timeout(UPLOAD_TIME, self.read_all(limit)).await.unwrap_or_else(|_| {
             let why = format!("The body did not arrive within {} s.", UPLOAD_TIME.as_secs());
             Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, why))
         })
     }
 
-    async fn read_all(&mut self) -> Result<Vec<u8>, Refusal> {
+    async fn read_all(&mut self, limit: usize) -> Result<Vec<u8>, Refusal> {
         let mut bytes = Vec::new();
-        while bytes.len() as u64 + self.0.size_hint().lower() <= MESSAGE_BYTES as u64 {
+        while bytes.len() as u64 + self.0.size_hint().lower() <= limit as u64 {
             let Some(chunk) = self.0.next().await else { return Ok(bytes) };
             let cut = |_| Refusal::new(StatusCode::BAD_REQUEST, "The body was cut short.");
             bytes.extend_from_slice(&chunk.map_err(cut)?);
@@ -36,7 +35,7 @@ impl RequestBody {
         let why = format!(
             "The body is over the limit of {} MiB, and nothing of it was saved. A thought or a \
              conclusion can hold 1 MiB of text; split it into several steps.",
-            MESSAGE_BYTES >> 20
+            limit >> 20
         );
         Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, why))
     }

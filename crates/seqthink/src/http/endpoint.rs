@@ -1,4 +1,4 @@
-//! The routes. `/mcp` checks a request and then hands it to rmcp.
+//! The routes. A request is checked, and then handed to rmcp or run as an operation.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,6 +7,7 @@ use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode};
+use axum::middleware::map_response;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{any, get};
 use axum::{Json, Router};
@@ -14,6 +15,8 @@ use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage};
 use rmcp::transport::common::http_header::HEADER_SESSION_ID;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use seqthink_app::remote::wire as remote;
+use seqthink_core::limits::MESSAGE_BYTES;
 use seqthink_core::text;
 use serde_json::json;
 use tokio::time::timeout;
@@ -22,7 +25,7 @@ use super::body::RequestBody;
 use super::log::RequestLog;
 use super::refusal::Refusal;
 use super::session::{Authenticated, HttpSession, SessionId};
-use super::{Authenticator, HostAllowlist};
+use super::{Authenticator, Grant, HostAllowlist, batch, operation};
 use crate::mcp::{Server, Toolbox, wire};
 
 /// A store that has gone silent must end in an error before the client's own timeout does.
@@ -54,16 +57,18 @@ impl Endpoint {
 
     pub fn into_router(self) -> Router {
         Router::new()
-            .route("/mcp", any(mcp))
-            .route("/mcp/", any(mcp))
+            .route("/mcp", any(handle))
+            .route("/mcp/", any(handle))
+            .route(&format!("{}{{name}}", remote::PATH), any(handle))
             .route("/health", get(health))
             .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "MCP is served at /mcp."))
+            .layer(map_response(with_version))
             .with_state(Arc::new(self))
     }
 
     async fn answer(
         &self,
-        mut parts: Parts,
+        parts: Parts,
         body: &mut RequestBody,
         log: &mut RequestLog,
     ) -> Result<Response, Refusal> {
@@ -76,8 +81,59 @@ impl Endpoint {
             let why = "Send POST. There is no event stream to open and no session to end.";
             return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, why));
         }
-        let message = wire::read(&body.read().await?).map_err(Refusal::unreadable)?;
+        if parts.uri.path().starts_with(remote::PATH) {
+            return operation::answer(grant, &parts, body, log).await;
+        }
+        let bytes = body.read(MESSAGE_BYTES).await?;
+        if batch::is_allowed(&parts.headers)
+            && let Some(members) = wire::read_batch(&bytes)
+        {
+            log.note_call("batch");
+            return Ok(self
+                .answer_batch(&parts, &grant, members.map_err(Refusal::unreadable)?)
+                .await);
+        }
+        let message = wire::read(&bytes).map_err(Refusal::unreadable)?;
+        drop(bytes);
         log.note_message(&message);
+        self.answer_message(parts, grant, message).await
+    }
+
+    /// Requests are answered in order, and each counts against the token's rate. Notifications mean
+    /// nothing to a server with no sessions.
+    async fn answer_batch(
+        &self,
+        parts: &Parts,
+        grant: &Grant,
+        members: Vec<wire::Member>,
+    ) -> Response {
+        let mut answers = Vec::new();
+        for (index, member) in members.into_iter().enumerate() {
+            match member {
+                Ok(JsonRpcMessage::Request(request)) => {
+                    let id = request.id.clone();
+                    let response = async {
+                        if index > 0 {
+                            self.authenticator.check_rate(grant)?;
+                        }
+                        let message = JsonRpcMessage::Request(request);
+                        self.answer_message(parts.clone(), grant.clone(), message).await
+                    };
+                    answers.extend(batch::answer(id, response.await.into_response()).await);
+                }
+                Ok(_) => {}
+                Err(refusal) => answers.extend(refusal),
+            }
+        }
+        batch::response(answers)
+    }
+
+    async fn answer_message(
+        &self,
+        mut parts: Parts,
+        grant: Grant,
+        message: ClientJsonRpcMessage,
+    ) -> Result<Response, Refusal> {
         let opened = initializing_client(&message).map(SessionId::new);
         let session = if opened.is_some() { None } else { SessionId::sent_in(&parts.headers)? };
         parts.extensions.insert(Authenticated { grant, session });
@@ -99,7 +155,14 @@ fn initializing_client(message: &ClientJsonRpcMessage) -> Option<&str> {
     Some(&hello.params.client_info.name)
 }
 
-async fn mcp(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
+async fn with_version(mut response: Response) -> Response {
+    response
+        .headers_mut()
+        .insert(remote::VERSION_HEADER, HeaderValue::from_static(remote::VERSION));
+    response
+}
+
+async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
     let (mut body, mut log) = (RequestBody::new(body), RequestLog::start(&parts));
     let response = endpoint.answer(parts, &mut body, &mut log).await.into_response();

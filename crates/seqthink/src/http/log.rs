@@ -65,6 +65,10 @@ impl RequestLog {
             },
             _ => "notification",
         };
+        self.note_call(name);
+    }
+
+    pub fn note_call(&mut self, name: &str) {
         self.call = Some(name.to_owned());
     }
 

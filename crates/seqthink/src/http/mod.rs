@@ -1,14 +1,15 @@
-//! MCP over Streamable HTTP. A request needs nothing that an earlier one left in this process, so
-//! any replica can take it.
+//! MCP over Streamable HTTP, and the operations of remote backends. A request needs nothing that an
+//! earlier one left in this process, so any replica can take it.
 
 mod access;
 mod allowlist;
+mod batch;
 mod body;
 mod endpoint;
 mod listener;
 pub mod log;
+mod operation;
 mod refusal;
-pub mod secret;
 mod session;
 
 pub use self::access::{Authenticator, Grant};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use rmcp::RoleServer;
 use rmcp::model::{InputRequiredResult, InputResponses};
 use rmcp::service::RequestContext;
-use seqthink_core::{limits, secrets, text};
 
 use super::tools::Toolbox;
 use seqthink_app::Backend;
+pub use seqthink_app::remote::author_named as author;
 
 pub trait Session: Send + Sync + 'static {
     /// Who sent a request and what they may reach, or why that cannot be told.
@@ -42,13 +42,4 @@ pub struct RequestEnv {
 /// The author of a request's steps, where no `--agent` is set.
 pub fn client_name(request: &RequestContext<RoleServer>) -> String {
     author(&request.client_info().map(|client| client.name).unwrap_or_default())
-}
-
-/// A client's name, fit to be stored.
-pub fn author(client: &str) -> String {
-    let mut name = client.to_owned();
-    secrets::mask(&mut name);
-    Some(text::line(&name, limits::NAME_CHARS))
-        .filter(|it| !it.is_empty())
-        .unwrap_or("agent".into())
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::credentials::Account;
-use seqthink_upstream::web;
+use seqthink_app::web;
 
 const TIME_LIMIT: Duration = Duration::from_secs(30);
 const REPLY_BYTES: usize = 64 << 20;

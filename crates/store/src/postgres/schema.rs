@@ -18,6 +18,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/postgres/0006_hashed_terms.sql"),
     include_str!("../../migrations/postgres/0007_branches.sql"),
     include_str!("../../migrations/postgres/0008_vectors.sql"),
+    include_str!("../../migrations/postgres/0009_admin_tokens.sql"),
 ];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 

@@ -14,7 +14,8 @@ use crate::tokens::{SecretHash, Token, TokenStore};
 macro_rules! tokens {
     ($rest:literal) => {
         concat!(
-            "SELECT id, project, label, agent, read_only, created_at, hash FROM seqthink.tokens ",
+            "SELECT id, project, label, agent, read_only, created_at, hash, admin ",
+            "FROM seqthink.tokens ",
             $rest
         )
     };
@@ -36,7 +37,7 @@ impl TokenStore for PostgresStore {
     fn add(&mut self, token: &Token, hash: &SecretHash) -> StoreResult<()> {
         let mut session = Session::new(self, Access::Write);
         session.queue(sql!(
-            "INSERT INTO seqthink.tokens VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            "INSERT INTO seqthink.tokens VALUES ($1, $2, $3, $4, $5, $6, $7, $8)",
             hash.to_vec(),
             bytes(&token.id),
             bytes(&token.project.id.0),
@@ -44,6 +45,7 @@ impl TokenStore for PostgresStore {
             token.agent.as_deref().map(bytes),
             token.is_read_only,
             token.created_at.0,
+            token.is_admin,
         ));
         session.commit()
     }
@@ -70,6 +72,7 @@ fn token(row: &Row) -> Result<Token, Fault> {
         project: Project { id: ProjectId(text(row.try_get(1)?)), label: text(row.try_get(2)?) },
         agent: row.try_get::<_, Option<_>>(3)?.map(text),
         is_read_only: row.try_get(4)?,
+        is_admin: row.try_get(7)?,
         created_at: Timestamp(row.try_get(5)?),
     })
 }

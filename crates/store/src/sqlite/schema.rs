@@ -16,6 +16,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/sqlite/0006_wipes.sql"),
     include_str!("../../migrations/sqlite/0007_branches.sql"),
     include_str!("../../migrations/sqlite/0008_vectors.sql"),
+    include_str!("../../migrations/sqlite/0009_admin_tokens.sql"),
 ];
 pub const VERSION: i64 = MIGRATIONS.len() as i64;
 /// "sqth", in the file's header.

@@ -10,7 +10,10 @@ use crate::tokens::{SecretHash, Token, TokenStore};
 
 macro_rules! tokens {
     ($rest:literal) => {
-        concat!("SELECT id, project, label, agent, read_only, created_at FROM tokens ", $rest)
+        concat!(
+            "SELECT id, project, label, agent, read_only, created_at, admin FROM tokens ",
+            $rest
+        )
     };
 }
 
@@ -24,9 +27,10 @@ impl SqliteStore {
 
 impl TokenStore for SqliteStore {
     fn add(&mut self, token: &Token, hash: &SecretHash) -> StoreResult<()> {
-        let Token { id, project, agent, is_read_only, created_at } = token;
-        let row = (hash, id, &project.id.0, &project.label, agent, is_read_only, created_at.0);
-        self.write(|db| execute(db, "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?)", row))
+        let Token { id, project, agent, is_read_only, is_admin, created_at } = token;
+        let row =
+            (hash, id, &project.id.0, &project.label, agent, is_read_only, created_at.0, is_admin);
+        self.write(|db| execute(db, "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row))
     }
 
     fn find_all(&mut self, hashes: &[SecretHash]) -> StoreResult<Vec<Option<Token>>> {
@@ -46,7 +50,7 @@ impl TokenStore for SqliteStore {
 }
 
 fn token(row: &Row<'_>) -> Result<Token, Fault> {
-    let (id, project, label, agent, is_read_only, created_at) = row.try_into()?;
+    let (id, project, label, agent, is_read_only, created_at, is_admin) = row.try_into()?;
     let project = Project { id: ProjectId(project), label };
-    Ok(Token { id, project, agent, is_read_only, created_at: Timestamp(created_at) })
+    Ok(Token { id, project, agent, is_read_only, is_admin, created_at: Timestamp(created_at) })
 }

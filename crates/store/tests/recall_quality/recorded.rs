@@ -80,8 +80,12 @@ impl Recorded {
     fn send(&mut self, caller: String, step: Value) -> StepAnswer {
         let arguments = dialect::arguments(step).unwrap().unwrap();
         let call = dialect::parse(Tool::Step(Dialect::Reference), arguments).unwrap().call;
-        let context =
-            Context { scope: self.scope.clone(), author: "agent".into(), caller: Some(caller) };
+        let context = Context {
+            scope: self.scope.clone(),
+            author: "agent".into(),
+            caller: Some(caller),
+            turn: None,
+        };
         match self.engine.run_one(&mut self.store, &mut self.env, Request { context, call }) {
             Ok(Answer::Step(answer)) => answer,
             other => panic!("{other:?}"),

@@ -152,7 +152,10 @@ pub fn request(project: &str, author: &str, tool: &str, arguments: Value) -> Req
     let Value::Object(arguments) = arguments else { panic!("arguments are an object") };
     let call: Call = dialect::parse(Tool::named(tool).unwrap(), arguments).unwrap().call;
     let scope = Arc::new(Scope::new(Project::named(project)));
-    Request { context: Context { scope, author: author.into(), caller: Some(author.into()) }, call }
+    Request {
+        context: Context { scope, author: author.into(), caller: Some(author.into()), turn: None },
+        call,
+    }
 }
 
 /// What one process has: an engine and a connection.

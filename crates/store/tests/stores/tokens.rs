@@ -15,6 +15,7 @@ fn token(id: &str, created_at: i64) -> Token {
         project,
         agent: None,
         is_read_only: false,
+        is_admin: false,
         created_at: Timestamp(created_at),
     }
 }
@@ -22,7 +23,7 @@ fn token(id: &str, created_at: i64) -> Token {
 fn a_token_is_known_to_all_until_it_is_revoked(site: &Site) {
     let [mut one, mut other] = [(); 2].map(|()| site.location.open_tokens().unwrap());
     let older = Token { agent: Some("ci".into()), is_read_only: true, ..token("z", 1) };
-    let newer = token("a", 2);
+    let newer = Token { is_admin: true, ..token("a", 2) };
     one.add(&newer, &[2; 32]).unwrap();
     one.add(&older, &[0; 32]).unwrap();
 

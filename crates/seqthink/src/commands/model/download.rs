@@ -9,7 +9,7 @@ use reqwest::redirect::Policy;
 use seqthink_app::model::{FILES, ModelFile, REPOSITORY, REVISION};
 use seqthink_app::settings::given;
 use seqthink_app::system;
-use seqthink_upstream::web;
+use seqthink_app::web;
 use sha2::{Digest, Sha256};
 use url::Url;
 

@@ -137,7 +137,7 @@ fn a_swarm_on_sqlite_outlives_a_replica() {
 }
 
 /// One of the functions in tests/postgres/tools.sh.
-fn postgres(function: &str) -> String {
+pub fn postgres(function: &str) -> String {
     stdout_of(Command::new("bash").args(["-c", function])).trim_end().to_owned()
 }
 

@@ -4,6 +4,7 @@ mod agent;
 mod faults;
 mod guards;
 mod protocol;
+mod remote;
 mod replica;
 mod running;
 mod tokens;

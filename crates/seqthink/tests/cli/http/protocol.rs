@@ -80,6 +80,32 @@ fn bodies_are_read_as_tolerantly_as_lines() {
 }
 
 #[test]
+fn a_batch_is_answered_in_the_revision_that_has_them() {
+    let sandbox = Sandbox::new();
+    let replica = Replica::start(&sandbox, &["--no-auth", "--store", "memory"]);
+    let mut agent = Agent::new(replica.address, "ada", "").with_session();
+    let step = |id: Value, thought: &str| {
+        let params = json!({ "name": "sequentialthinking", "arguments": { "thought": thought } });
+        json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params })
+    };
+    let ready = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+    let unknown = json!({ "jsonrpc": "2.0", "id": 3, "method": "zebra" });
+    let batch = json!([step(json!(1), "One"), ready, 7, step(json!("b"), "Two"), unknown]);
+    agent.headers.remove("mcp-protocol-version");
+    let answers = agent.post(batch.to_string()).json();
+    let summary = |it: &Value| {
+        json!([it["id"], it["result"]["structuredContent"]["thoughtNumber"], it["error"]["code"]])
+    };
+    assert_eq!(
+        Value::from_iter(answers.as_array().unwrap().iter().map(summary)),
+        json!([[1, 1, null], [null, null, -32600], ["b", 2, null], [3, null, -32601]])
+    );
+    agent.headers.insert("mcp-protocol-version", "2025-03-26".into());
+    assert_eq!(agent.post(json!([ready]).to_string()).status, 202);
+    assert_eq!(agent.post("[]").status, 400);
+}
+
+#[test]
 fn a_chain_never_reads_the_servers_files() {
     let sandbox = Sandbox::new();
     sandbox.write("app/notes.txt", "before");

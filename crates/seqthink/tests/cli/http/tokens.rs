@@ -174,3 +174,23 @@ fn a_token_fixes_the_author_or_only_reads() {
         ["planner", "client"]
     );
 }
+
+#[test]
+fn a_project_is_known_by_the_label_that_lists_show() {
+    let sandbox = Sandbox::new();
+    sandbox.server(&[]).step(json!({ "thought": "Begun in the folder" }));
+    let (by_label, by_folder) = (token(&sandbox, "app", &[]), token(&sandbox, ".", &[]));
+    let replica = Replica::start(&sandbox, &[]);
+    for token in [by_label, by_folder] {
+        let brief = Agent::new(replica.address, "ada", &token).call("sequential_resume", json!({}));
+        assert!(brief.unwrap().to_string().contains("Begun in the folder"));
+    }
+    assert_eq!(listed(&sandbox, &["--project", "app"]).len(), 2);
+
+    let namesake = sandbox.write("elsewhere/app/file", "").with_file_name("");
+    token(&sandbox, namesake.to_str().unwrap(), &[]);
+    let refused = sandbox.fail(&["token", "create", "--project", "app"]);
+    assert!(refused.contains("fits several projects"), "{refused}");
+    let id = refused.trim_end().rsplit(' ').next().unwrap();
+    assert!(sandbox.run(&["token", "list"]).contains(&format!("app ({id})")));
+}

@@ -15,12 +15,16 @@ pub fn client_for(url: &Url) -> reqwest::ClientBuilder {
         // Reading the system's certificates is slow, and fails where there are none.
         client = client.tls_certs_only([]);
     }
-    let is_local = url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
+    let is_local = url.host().is_some_and(|host| is_loopback(&host));
+    if is_local { client.no_proxy() } else { client }
+}
+
+pub fn is_loopback(host: &Host<&str>) -> bool {
+    match host {
+        Host::Domain(name) => *name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
-    });
-    if is_local { client.no_proxy() } else { client }
+    }
 }
 
 /// The innermost cause. Unlike reqwest's own message, it holds no URL, which may hold a key.

@@ -1,45 +1,18 @@
-//! The access tokens of `serve`. Only whoever can open the store manages them.
+//! Finds the token that a request came with.
 
 use std::thread::JoinHandle;
 
-use seqthink_core::context::Context;
-use seqthink_core::model::Project;
-use seqthink_core::store::{Access, Store, StoreError};
-use seqthink_core::{Error, Result, project};
-use seqthink_store::Location;
-pub use seqthink_store::tokens::{SecretHash, Token, TokenStore};
-use serde::{Deserialize, Serialize};
+use seqthink_core::store::StoreError;
+use seqthink_core::{Error, Result};
+use seqthink_store::tokens::{SecretHash, Token, TokenStore};
 use tokio::sync::{mpsc, oneshot};
 
-use super::operations::{Operation, Permission};
-use super::reopening::Reopening;
+use crate::Location;
+use crate::reopening::Reopening;
 
 const LOOKUPS_PER_QUERY: usize = 1024;
 
 type Lookup = (SecretHash, oneshot::Sender<Result<Option<Token>>>);
-
-/// Opens the store to make, list or revoke tokens.
-pub fn open(location: &Location) -> anyhow::Result<Box<dyn TokenStore>> {
-    let advice = "a memory store holds no tokens; use a file or PostgreSQL";
-    anyhow::ensure!(*location != Location::Memory, advice);
-    Ok(location.open_tokens()?)
-}
-
-/// The project for a new token. It is made now if the store does not know the folder yet.
-#[derive(Serialize, Deserialize)]
-pub struct RegisterProject;
-
-impl Operation for RegisterProject {
-    type Reply = Project;
-
-    fn permission(&self) -> Permission {
-        Permission::Write
-    }
-
-    fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Project> {
-        Ok(project::resolve(store, scope, Access::Write)?.project)
-    }
-}
 
 /// Looks tokens up on a connection of its own, so that a lookup never waits for a commit. Lookups
 /// that are waiting share one query.
@@ -73,7 +46,11 @@ fn answer(location: &Location, store: &mut Reopening<Box<dyn TokenStore>>, waiti
     hashes.dedup();
     let found = match location {
         Location::Memory => Ok(Vec::new()),
-        _ => store.run(false, || location.open_tokens(), |store| Ok(store.find_all(&hashes)?)),
+        _ => store.run(
+            false,
+            || location.local()?.open_tokens(),
+            |store| Ok(store.find_all(&hashes)?),
+        ),
     };
     if let Err(cause) = &found {
         tracing::error!(%cause, "store failed");

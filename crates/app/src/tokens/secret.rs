@@ -1,6 +1,6 @@
 //! The bearer token itself, which is shown once and stored only as a hash.
 
-use seqthink_app::tokens::SecretHash;
+use seqthink_store::tokens::SecretHash;
 use sha2::{Digest, Sha256};
 
 /// Lets people, and scanners for leaked secrets, tell what it is.
