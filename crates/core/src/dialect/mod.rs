@@ -11,7 +11,7 @@ use std::str::FromStr;
 
 pub use json::{arguments, read_json};
 pub use parse::{CALLER_FIELD, Parsed, parse};
-pub use reply::reply;
+pub use reply::{reply, search_hit};
 pub use schema::{INSTRUCTIONS, ToolSpec, tools};
 
 /// The step tool of one of the systems that seqthink replaces.

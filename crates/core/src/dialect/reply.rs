@@ -18,7 +18,9 @@ pub fn reply(answer: &Answer, dialect: Dialect) -> Value {
             with_notices(concluded(artifact, upload.as_ref()), notices)
         }
         Answer::Resumed(resumed) => self::resumed(resumed),
-        Answer::Found(hits) => json!({ "results": hits.iter().map(hit).collect::<Vec<_>>() }),
+        Answer::Found(hits) => {
+            json!({ "results": hits.iter().map(search_hit).collect::<Vec<_>>() })
+        }
         Answer::Retracted(retraction, notices) => with_notices(json!(retraction), notices),
         Answer::Saved => Value::Object(Map::new()),
     }
@@ -164,7 +166,7 @@ fn resumed(Resumed { target, content, next_cursor, is_adopted, remote_id }: &Res
     reply
 }
 
-fn hit(hit: &Hit) -> Value {
+pub fn search_hit(hit: &Hit) -> Value {
     let mut shown = json!({
         "chain_id": hit.chain.handle(),
         "step": hit.step.map_or(0, |number| number.0),

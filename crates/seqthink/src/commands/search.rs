@@ -1,9 +1,10 @@
 //! `seqthink search`.
 
 use anyhow::Result;
-use seqthink_core::answer::Answer;
-use seqthink_core::dialect::{self, Dialect};
-use seqthink_core::limits;
+use seqthink_core::model::ProjectId;
+use seqthink_core::{dialect, limits};
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use seqthink_app::operations::{Projects, Search};
 use seqthink_app::settings::Settings;
@@ -25,6 +26,14 @@ pub struct Args {
     json: bool,
 }
 
+/// A hit as the tool gives it, and its project.
+#[derive(Serialize)]
+struct JsonHit<'a> {
+    #[serde(flatten)]
+    hit: Value,
+    project: &'a ProjectId,
+}
+
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
     let (projects, query) = (Projects::all_if(args.all_projects), args.query.join(" "));
     let mut hits =
@@ -34,12 +43,10 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
         hits.iter_mut().for_each(|hit| hit.chain.name = None);
     }
     if args.json {
-        let projects: Vec<_> = hits.iter().map(|hit| hit.chain.project.0.clone()).collect();
-        let mut reply = dialect::reply(&Answer::Found(hits), Dialect::default());
-        for (at, project) in projects.into_iter().enumerate() {
-            reply["results"][at]["project"] = project.into();
-        }
-        return Ok(terminal::print_json(&reply)?);
+        let results = hits
+            .iter()
+            .map(|hit| JsonHit { hit: dialect::search_hit(hit), project: &hit.chain.project });
+        return Ok(terminal::print_json(&json!({ "results": results.collect::<Vec<_>>() }))?);
     }
     if hits.is_empty() {
         anstream::eprintln!("Nothing matches.");

@@ -107,7 +107,13 @@ fn two_who_add_to_one_chain_and_swap_exports_both_have_everything() {
     ");
     let at_home = hers.resume(json!({ "artifact_id": artifact }));
     assert!(at_home["step_count"] == 3 && !content(&at_home).contains("another copy"));
-    assert!(bob.run(&["brief", "jobs"]).contains("without 1 of its 4 steps"));
+    let as_format = |format| vec!["export", "jobs", "--format", format];
+    for command in
+        [vec!["brief", "jobs"], vec!["show", "jobs"], as_format("html"), as_format("adr")]
+    {
+        let shown = bob.run(&command).split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(shown.contains("without 1 of its 4 steps"), "{shown}");
+    }
     for brief in [ann.run(&["brief"]), bob.run(&["brief"])] {
         assert!(brief.contains("use Kafka") && !brief.contains("poll the table"), "{brief}");
     }

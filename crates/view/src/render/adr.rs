@@ -104,7 +104,11 @@ impl Record<'_> {
                 match note.entry.body {
                     Body::Step(step) => ending.last_step = Some(step.text),
                     Body::Conclusion(conclusion) => {
-                        ending = Ending { conclusion: Some(conclusion.text), last_step: None };
+                        let text = match conclusion.merge_remark() {
+                            Some(remark) => format!("{}\n\nThis was {remark}.", conclusion.text),
+                            None => conclusion.text,
+                        };
+                        ending = Ending { conclusion: Some(text), last_step: None };
                     }
                     Body::Outcome(_) | Body::Upload(_) | Body::Retraction(_) => {}
                 }

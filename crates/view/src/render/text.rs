@@ -36,7 +36,9 @@ pub fn heading(note: &Note) -> Vec<Phrase> {
             [(style, format!("Step {}", step.number))].into_iter().chain(remarks).collect()
         }
         Body::Conclusion(conclusion) => {
-            vec![(FINAL.bold(), format!("Conclusion: {}", conclusion.title))]
+            let remark = conclusion.merge_remark().map(|remark| (NOTABLE, remark));
+            let title = (FINAL.bold(), format!("Conclusion: {}", conclusion.title));
+            [title].into_iter().chain(remark).collect()
         }
         Body::Outcome(outcome) => vec![
             (BOLD, format!("Tool result of step {}", outcome.number)),
