@@ -28,7 +28,7 @@ pub struct Scope {
     /// Ids of other projects are treated as unknown.
     pub is_confined: bool,
     /// The project is a folder such as `~` or `/`, where unrelated work meets.
-    pub is_commons: bool,
+    pub is_home_or_root: bool,
     /// Absent where the project's files are not on this machine.
     pub files: Option<Arc<dyn ProjectFiles>>,
     /// Absent where recall goes by words alone.
@@ -41,7 +41,7 @@ impl Scope {
             project,
             folder: None,
             is_confined: false,
-            is_commons: false,
+            is_home_or_root: false,
             files: None,
             embedder: None,
         }

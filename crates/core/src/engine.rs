@@ -13,7 +13,7 @@ use crate::store::{Access, ChainBy, Store, StoreError, StoreResult};
 use crate::{Error, Result, brief, project, read, resume, search};
 
 /// Past this many callers, the half that has been silent longest is forgotten.
-const CALLERS: usize = 8192;
+const MAX_CALLERS: usize = 8192;
 /// A caller's latest texts, which the loop brake compares, are forgotten once others have handled
 /// between this many bytes of theirs and twice as many. A caller that loops is never silent so long.
 const BRAKE_BYTES: u64 = 8 << 20;
@@ -232,9 +232,9 @@ impl Engine {
             silent.for_each(|(_, caller)| caller.brake = Default::default());
         }
         self.callers.insert(key, (self.clock, caller));
-        if self.callers.len() > CALLERS {
+        if self.callers.len() > MAX_CALLERS {
             let mut times: Vec<u64> = self.callers.values().map(|&(time, _)| time).collect();
-            let median = *times.select_nth_unstable(CALLERS / 2).1;
+            let median = *times.select_nth_unstable(MAX_CALLERS / 2).1;
             self.callers.retain(|_, (time, _)| *time >= median);
         }
     }

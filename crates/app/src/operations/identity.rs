@@ -3,7 +3,7 @@
 use seqthink_core::Result;
 use seqthink_core::context::Context;
 use seqthink_core::model::ProjectId;
-use seqthink_core::project::{self, Identity, Merged, Summary};
+use seqthink_core::project::{self, Identity, Merged, ProjectSummary};
 use seqthink_core::store::{Access, Store};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +26,7 @@ impl Operation for DescribeProject {
 pub struct SummarizeProjects;
 
 impl Operation for SummarizeProjects {
-    type Reply = Vec<Summary>;
+    type Reply = Vec<ProjectSummary>;
 
     fn run(&self, store: &mut dyn Store, Context { scope, .. }: &Context) -> Result<Self::Reply> {
         let mut projects = project::list(&mut *store.begin(Access::Read)?)?;

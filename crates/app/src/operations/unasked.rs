@@ -41,8 +41,8 @@ pub struct Recalled {
 }
 
 impl Recall {
-    pub const MOST_FILES: usize = 16;
-    pub const MOST_FINDINGS_PER_FILE: usize = 200;
+    pub const MAX_FILES: usize = 16;
+    pub const MAX_FINDINGS_PER_FILE: usize = 200;
 
     fn own_keys(&self, transaction: &mut dyn Transaction, scope: &Scope) -> Result<Vec<ChainKey>> {
         let (mut keys, mut seen) = (Vec::new(), HashSet::new());
@@ -73,8 +73,8 @@ impl Operation for Recall {
             let own = self.own_keys(transaction, scope)?;
             reply.related = recall::at_prompt(transaction, scope, text, &own, &mut reply.told)?;
         }
-        let limit = self.findings_per_file.min(Self::MOST_FINDINGS_PER_FILE);
-        for file in self.files.iter().take(Self::MOST_FILES) {
+        let limit = self.findings_per_file.min(Self::MAX_FINDINGS_PER_FILE);
+        for file in self.files.iter().take(Self::MAX_FILES) {
             let known = (&reply.told, &self.seen);
             reply.files.push(recall::at_file(transaction, &scope.project.id, file, known, limit)?);
         }

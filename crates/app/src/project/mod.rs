@@ -56,7 +56,7 @@ impl Folder {
         let goes_by_path = is_home_or_root && self.repository.is_none();
         Scope {
             folder: (!goes_by_path).then(|| Arc::new(facts.clone())),
-            is_commons: is_home_or_root,
+            is_home_or_root,
             files: Some(self.clone()),
             ..Scope::new(Project { id: facts.preferred_id(), label: facts.label.clone() })
         }

@@ -19,17 +19,17 @@ const BUCKETS: usize = 256;
 
 #[derive(Debug)]
 pub struct Wording {
-    opening: Summary,
+    opening: Fingerprint,
     text: Box<str>,
-    whole: OnceLock<Summary>,
+    whole: OnceLock<Fingerprint>,
 }
 
 impl Wording {
     pub fn of(text: &str) -> Self {
-        let opening = Summary::of(text, OPENING_WORDS);
+        let opening = Fingerprint::of(text, OPENING_WORDS);
         match text.len() {
             ..=MAX_KEPT_BYTES => Self { opening, text: text.into(), whole: OnceLock::new() },
-            _ => Self { opening, text: "".into(), whole: Summary::of(text, usize::MAX).into() },
+            _ => Self { opening, text: "".into(), whole: Fingerprint::of(text, usize::MAX).into() },
         }
     }
 
@@ -49,13 +49,13 @@ impl Wording {
         }
     }
 
-    fn whole(&self) -> &Summary {
-        self.whole.get_or_init(|| Summary::of(&self.text, usize::MAX))
+    fn whole(&self) -> &Fingerprint {
+        self.whole.get_or_init(|| Fingerprint::of(&self.text, usize::MAX))
     }
 }
 
 #[derive(Debug)]
-struct Summary {
+struct Fingerprint {
     /// Hash of all the words in order.
     hash: u64,
     words: usize,
@@ -63,7 +63,7 @@ struct Summary {
     counts: [u8; BUCKETS],
 }
 
-impl Summary {
+impl Fingerprint {
     fn of(text: &str, max_words: usize) -> Self {
         let mut summary = Self { hash: 0, words: 0, counts: [0; BUCKETS] };
         for word in words::words(text).take(max_words) {

@@ -170,9 +170,9 @@ impl Layout {
         let mut budget = Budget { room, style, said: HashSet::new() };
         for item in &mut items {
             if budget.room > room / 2 {
-                budget.admit(item, item.floor, FIRST_SENTENCE.max(item.floor));
+                budget.add(item, item.floor, FIRST_SENTENCE.max(item.floor));
             } else {
-                budget.admit(item, usize::from(item.needs_text), FEW_WORDS);
+                budget.add(item, usize::from(item.needs_text), FEW_WORDS);
             }
         }
         items.retain(|item| item.cost > 0);
@@ -236,7 +236,7 @@ struct Budget {
 
 impl Budget {
     /// Adds an item with its best sentences, each cut to `longest`, until it has `floor` of them.
-    fn admit(&mut self, item: &mut Item, floor: usize, longest: usize) {
+    fn add(&mut self, item: &mut Item, floor: usize, longest: usize) {
         if width(&item.lead) >= self.room || !item.needs_text && !self.pay(item) {
             return;
         }

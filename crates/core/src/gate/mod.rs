@@ -5,7 +5,7 @@ mod tools;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::policy::{MOST_THOUGHTS, Policy, Scope};
+pub use self::policy::{GateScope, MAX_THOUGHTS, Policy};
 pub use self::tools::{Action, Toolset, our_tool};
 use crate::model::Digest;
 use crate::text;
@@ -40,8 +40,8 @@ impl Gate {
         let (steps, tool) =
             (text::count(policy.thoughts, "distinct step"), policy.step_tool.name());
         let held = match policy.scope {
-            Scope::All => "use any other tool",
-            Scope::Writes => "use a tool that is not read-only",
+            GateScope::All => "use any other tool",
+            GateScope::Writes => "use a tool that is not read-only",
         };
         self.is_shut(policy).then(|| {
             format!(
@@ -132,7 +132,7 @@ mod tests {
                 0..80,
             ),
         ) {
-            let policy = Policy { thoughts, scope: Scope::All, step_tool: Tool::Step(Dialect::Reference) };
+            let policy = Policy { thoughts, scope: GateScope::All, step_tool: Tool::Step(Dialect::Reference) };
             let mut gate = Gate::default();
             let (mut distinct, mut tries, mut refused) = (std::collections::BTreeSet::new(), 0, 0);
             for next in moves {

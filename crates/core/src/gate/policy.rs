@@ -5,13 +5,13 @@ use std::str::FromStr;
 use super::Action;
 use crate::dialect::Tool;
 
-pub const MOST_THOUGHTS: u32 = 1_000;
+pub const MAX_THOUGHTS: u32 = 1_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Policy {
     /// Distinct steps for each user prompt; 0 turns the gate off.
     pub thoughts: u32,
-    pub scope: Scope,
+    pub scope: GateScope,
     /// The tool that messages send the model to.
     pub step_tool: Tool,
 }
@@ -25,7 +25,7 @@ impl Policy {
     pub fn holds(&self, action: Action) -> bool {
         match action {
             Action::Exempt => false,
-            Action::Read => self.is_on() && self.scope == Scope::All,
+            Action::Read => self.is_on() && self.scope == GateScope::All,
             Action::CallInStep | Action::Other => self.is_on(),
         }
     }
@@ -33,14 +33,14 @@ impl Policy {
 
 /// Which tools wait.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
-pub enum Scope {
+pub enum GateScope {
     #[default]
     All,
     /// All but those known to be read-only.
     Writes,
 }
 
-impl Scope {
+impl GateScope {
     pub const fn name(self) -> &'static str {
         match self {
             Self::All => "all",
@@ -49,7 +49,7 @@ impl Scope {
     }
 }
 
-impl FromStr for Scope {
+impl FromStr for GateScope {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

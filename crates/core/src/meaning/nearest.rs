@@ -11,7 +11,7 @@ use crate::store::{Block, StoreResult, Transaction};
 /// How many blocks are read for their sketches alone.
 const CANDIDATES: usize = 32;
 /// How many of the places that words found have their blocks read too.
-const MOST_WANTED: usize = 256;
+const MAX_WANTED: usize = 256;
 
 /// The cosines of a text with the entries of some blocks.
 pub struct Nearest {
@@ -52,7 +52,7 @@ impl Nearest {
         })?;
         scored.sort_unstable();
         let nearest = scored.iter().rev().take(CANDIDATES).map(|&(_, start)| start);
-        let mut starts: Vec<_> = nearest.chain(wanted.take(MOST_WANTED).map(block_start)).collect();
+        let mut starts: Vec<_> = nearest.chain(wanted.take(MAX_WANTED).map(block_start)).collect();
         starts.sort_unstable();
         starts.dedup();
         let blocks = index.blocks(&starts)?;

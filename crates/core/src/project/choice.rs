@@ -24,14 +24,14 @@ pub enum Reason {
     New,
 }
 
-pub struct Choice {
+pub struct ProjectChoice {
     pub project: ProjectId,
     pub reason: Reason,
     /// The folder as the store last saw it. Its project differs if a new remote takes it away.
     pub known: Option<Member>,
 }
 
-impl Choice {
+impl ProjectChoice {
     /// Whether the folder has a record of its own, and does not only look at that of others.
     pub fn is_own(&self, facts: &FolderFacts) -> bool {
         let is_noted = facts.released_ids.iter().any(|released| released.is_noted);
@@ -68,14 +68,17 @@ impl Choice {
     }
 }
 
-pub fn choose(registry: &mut dyn ProjectRegistry, facts: &FolderFacts) -> StoreResult<Choice> {
+pub fn choose(
+    registry: &mut dyn ProjectRegistry,
+    facts: &FolderFacts,
+) -> StoreResult<ProjectChoice> {
     let mut rules = Rules { registry, facts };
     let known = rules.known()?;
     let (project, reason) = match &known {
         Some(known) => rules.for_known(known)?,
         None => rules.for_stranger()?,
     };
-    Ok(Choice { project, reason, known })
+    Ok(ProjectChoice { project, reason, known })
 }
 
 struct Rules<'a> {

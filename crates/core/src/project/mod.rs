@@ -15,4 +15,4 @@ pub use choice::Reason;
 pub use current::{current, current_for_writes, resolve};
 pub use merge::merge;
 pub use moving::Merged;
-pub use overview::{Identity, Summary, describe, list};
+pub use overview::{Identity, ProjectSummary, describe, list};

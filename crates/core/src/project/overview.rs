@@ -12,7 +12,7 @@ use crate::model::{Project, ProjectId, Timestamp};
 use crate::store::{Access, ChainOrder, ChainQuery, MemberBy, StoreResult, Transaction};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Summary {
+pub struct ProjectSummary {
     pub id: ProjectId,
     pub label: String,
     pub remotes: BTreeSet<String>,
@@ -24,7 +24,7 @@ pub struct Summary {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
-    pub project: Summary,
+    pub project: ProjectSummary,
     pub reason: Reason,
 }
 
@@ -39,16 +39,16 @@ pub fn describe(transaction: &mut dyn Transaction, scope: &Scope) -> StoreResult
 }
 
 /// Every project that has a chain, by id.
-pub fn list(transaction: &mut dyn Transaction) -> StoreResult<Vec<Summary>> {
+pub fn list(transaction: &mut dyn Transaction) -> StoreResult<Vec<ProjectSummary>> {
     transaction.projects()?.into_iter().map(|project| summarize(transaction, project)).collect()
 }
 
-fn summarize(transaction: &mut dyn Transaction, project: Project) -> StoreResult<Summary> {
+fn summarize(transaction: &mut dyn Transaction, project: Project) -> StoreResult<ProjectSummary> {
     let Project { id, label } = project;
     let members = transaction.registry().members(MemberBy::Project(&id))?;
     let order = ChainOrder::Recent { before: None };
     let latest = transaction.chains(&ChainQuery { project: Some(&id), order, limit: 1 })?.pop();
-    Ok(Summary {
+    Ok(ProjectSummary {
         id,
         label,
         remotes: members.iter().filter_map(|member| member.remote.clone()).collect(),

@@ -20,8 +20,8 @@ const LABEL_CHARS: usize = 120;
 const REASON_CHARS: usize = 400;
 const SHORTEST_REASON: usize = 60;
 /// How many findings are counted, and by how many names a file is looked up.
-const MOST_COUNTED: usize = 1_000;
-const MOST_NAMES: usize = 32;
+const MAX_COUNTED: usize = 1_000;
+const MAX_NAMES: usize = 32;
 /// Many folders have a file with one of these stems, so by itself it names none of them.
 const COMMON_STEMS: [&str; 6] = ["__init__", "index", "layout", "mod", "page", "route"];
 
@@ -77,9 +77,9 @@ pub fn at_file(
     (told, seen): (&Told, &BTreeSet<FindingId>),
     limit: usize,
 ) -> StoreResult<FileFindings> {
-    let names = file.names.iter().take(MOST_NAMES).map(|name| FileKey::mentioned(name));
+    let names = file.names.iter().take(MAX_NAMES).map(|name| FileKey::mentioned(name));
     let keys: Vec<_> = names.chain([FileKey::listed(&file.path)]).collect();
-    let mut rows = transaction.findings(FindingsBy::Files(project, &keys), MOST_COUNTED)?;
+    let mut rows = transaction.findings(FindingsBy::Files(project, &keys), MAX_COUNTED)?;
     let seen = rows.iter().filter(|row| seen.contains(&row.finding.id));
     let mut labels: HashSet<_> = seen.map(|row| row.label_key).collect();
     rows.retain(|row| !told.labels.contains(&row.label_key) && labels.insert(row.label_key));

@@ -113,7 +113,7 @@ impl Recall {
         let (place, text) = (answer.chain.place(answer.position), proposals(&answer.step));
         self.conversation(caller).wrote(place);
         let is_first = place.position == Position::FIRST;
-        if !scope.is_commons {
+        if !scope.is_home_or_root {
             self.hurry(store, caller)?;
             if !is_first {
                 self.wait(scope, caller, &text);
@@ -138,7 +138,7 @@ impl Recall {
         if is_first {
             found.splice(..0, conversation.related(transaction, scope, &text, true)?);
         }
-        let own_chain = scope.is_commons.then_some(place.chain);
+        let own_chain = scope.is_home_or_root.then_some(place.chain);
         let dead_ends = conversation.dead_ends(transaction, scope, own_chain, &touched, &found)?;
         answer.notices.extend(dead_ends.into_iter().map(|it| NoticeKind::DeadEnd.says(it)));
         for Related { place, .. } in found.into_iter().take(CHAINS_PER_STEP) {

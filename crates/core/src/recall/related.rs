@@ -15,7 +15,7 @@ pub const FLOOR: f32 = 0.179;
 
 const CANDIDATES: usize = 8;
 /// A term in more entries than this is too common to tell chains apart, and is not read further.
-const MOST_POSTINGS: usize = 256;
+const MAX_POSTINGS: usize = 256;
 /// How much of what the index lacks is read instead. Only a large import leaves more.
 const PENDING: Budget = Budget { entries: 512, bytes: 256 << 10 };
 /// A word that the project has never used is a sign of a new subject.
@@ -27,7 +27,7 @@ const LENGTH_POWER: f32 = 0.8;
 /// What the third chain scores is what the project's shared vocabulary gives to any chain. Part of
 /// it is taken off, up to a limit, since several chains may truly share a subject.
 const BACKGROUND_SHARE: f32 = 0.5;
-const MOST_BACKGROUND: f32 = 0.25;
+const MAX_BACKGROUND: f32 = 0.25;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Related {
@@ -59,16 +59,16 @@ pub(super) fn related_with(
     skipped: &[ChainKey],
 ) -> StoreResult<Vec<Related>> {
     let query = Query::subject_of(text);
-    if scope.is_commons || query.concepts.is_empty() {
+    if scope.is_home_or_root || query.concepts.is_empty() {
         return Ok(Vec::new());
     }
     let matches = look_up(transaction.index(), &scope.project.id, &query, skipped)?;
-    let evidence = rank::weigh(&query, &matches, &Focus::CHAIN, MOST_POSTINGS);
+    let evidence = rank::weigh(&query, &matches, &Focus::CHAIN, MAX_POSTINGS);
     let asked = |it: &Evidence| it.weight * if it.is_empty() { UNKNOWN_WORD } else { 1.0 };
     let scale = (evidence.iter().map(asked).sum::<f32>() + ADDED_WEIGHT).powf(-LENGTH_POWER);
 
     let ranked = rank::rank(&evidence, &Focus::CHAIN, false, CANDIDATES);
-    let background = ranked.get(2).map_or(0.0, |&(_, score)| (score * scale).min(MOST_BACKGROUND));
+    let background = ranked.get(2).map_or(0.0, |&(_, score)| (score * scale).min(MAX_BACKGROUND));
     let related = ranked.into_iter().map(|(place, score)| {
         let own: Vec<_> = evidence.iter().map(|it| it.within(place.chain)).collect();
         let place = rank::rank(&own, &Focus::ENTRY, false, 1).pop().map_or(place, |(it, _)| it);
@@ -92,8 +92,8 @@ fn look_up(
 ) -> StoreResult<Matches> {
     let terms = rank::index_terms(query);
     let terms: Vec<_> = terms.iter().map(String::as_str).collect();
-    let mut matches = index.look_up_at_most(Some(project), &terms, MOST_POSTINGS + 1)?;
-    for list in matches.postings.iter_mut().filter(|list| list.len() <= MOST_POSTINGS) {
+    let mut matches = index.look_up_at_most(Some(project), &terms, MAX_POSTINGS + 1)?;
+    for list in matches.postings.iter_mut().filter(|list| list.len() <= MAX_POSTINGS) {
         list.retain(|posting| !skipped.contains(&posting.place().chain));
     }
     let mut lists: HashMap<_, _> = terms.into_iter().zip(&mut matches.postings).collect();

@@ -12,20 +12,24 @@ use crate::model::{Chain, ChainKey, Status, StepNumber};
 use crate::store::ChainBy;
 use crate::{Result, text};
 
-pub struct Choice {
+pub struct ChainChoice {
     pub chain: Chain,
     /// Other chains that nothing ruled out.
     pub rivals: Vec<ChainKey>,
 }
 
-impl From<Chain> for Choice {
+impl From<Chain> for ChainChoice {
     fn from(chain: Chain) -> Self {
         Self { chain, rivals: Vec::new() }
     }
 }
 
 impl Writer<'_> {
-    pub(super) fn choose(&mut self, call: &StepCall, notices: &mut Vec<Notice>) -> Result<Choice> {
+    pub(super) fn choose(
+        &mut self,
+        call: &StepCall,
+        notices: &mut Vec<Notice>,
+    ) -> Result<ChainChoice> {
         if let Some(Resumption::Artifact(artifact)) = self.caller.resumed {
             return Ok(self.create(None, Some(artifact))?.into());
         }
@@ -94,7 +98,7 @@ impl Writer<'_> {
         latest: Chain,
         call: &StepCall,
         notices: &mut Vec<Notice>,
-    ) -> Result<Choice> {
+    ) -> Result<ChainChoice> {
         let mut candidates = self.candidates(&latest, call, false)?;
         if candidates.is_empty() {
             candidates = self.candidates(&latest, call, true)?;
@@ -125,7 +129,10 @@ impl Writer<'_> {
         }
         let key = candidates[best].0.key;
         let chain = if key == latest.key { latest } else { self.existing(key)? };
-        Ok(Choice { chain, rivals: rivals.into_iter().map(|at| candidates[at].0.key).collect() })
+        Ok(ChainChoice {
+            chain,
+            rivals: rivals.into_iter().map(|at| candidates[at].0.key).collect(),
+        })
     }
 
     /// The caller's chains that a step may follow, latest first: those in use, or those left.

@@ -9,7 +9,7 @@ use crate::store::find_branch;
 /// How many of the latest steps with one number are weighed.
 pub(super) const CANDIDATES: usize = 256;
 /// How many branches up a line is followed.
-const FORKS: usize = 64;
+const MAX_FORKS: usize = 64;
 
 impl Writer<'_> {
     /// The latest step with this number on the line that ends in `branch`, the caller's own before
@@ -63,7 +63,7 @@ impl Writer<'_> {
         branch: Option<&str>,
     ) -> Result<Vec<(Option<String>, Position)>> {
         let mut line = vec![(branch.map(str::to_owned), chain.head.last)];
-        while line.len() <= FORKS
+        while line.len() <= MAX_FORKS
             && let Some((Some(branch), _)) = line.last()
             && let Some(fork) = find_branch(self.transaction, chain, branch)?.and_then(|it| it.from)
             && let Some(parent) = self.transaction.entry(chain.place(fork))?

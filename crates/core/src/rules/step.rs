@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::choice::Choice;
+use super::choice::ChainChoice;
 use super::{Files, Writer};
 use crate::answer::{Notice, NoticeKind, StepAnswer};
 use crate::call::StepCall;
@@ -28,7 +28,7 @@ impl Writer<'_> {
             _ => None,
         };
         let is_retry = original.is_some();
-        let (Choice { chain, rivals }, position, step) = match original {
+        let (ChainChoice { chain, rivals }, position, step) = match original {
             Some((chain, Entry { position, body: Body::Step(step), .. })) => {
                 (chain.into(), position, step)
             }

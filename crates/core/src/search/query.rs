@@ -52,8 +52,8 @@ impl Query {
                 // `time out` also finds `timeout`.
                 if let Some((first, first_index, _)) = before.filter(|it| it.2 + 1 == term.at) {
                     let joined = words::stem(&(first + term.folded)).into_owned();
-                    query.concepts[first_index].admit(&joined, 1.0);
-                    query.concepts[index].admit(&joined, 1.0);
+                    query.concepts[first_index].add_term(&joined, 1.0);
+                    query.concepts[index].add_term(&joined, 1.0);
                 }
                 previous = Some((term.folded.to_owned(), index, term.at + term.written.len()));
             }
@@ -106,7 +106,7 @@ impl Query {
             concept.weight = PLAIN;
         }
         if has_synonyms {
-            synonyms::of(&stem).iter().for_each(|synonym| concept.admit(synonym, SYNONYM));
+            synonyms::of(&stem).iter().for_each(|synonym| concept.add_term(synonym, SYNONYM));
         }
         self.concepts.push(concept);
         Some(self.concepts.len() - 1)
@@ -125,7 +125,7 @@ impl Concept {
         Self { weight: term.kind.weight(), kind: term.kind, terms }
     }
 
-    fn admit(&mut self, term: &str, share: f32) {
+    fn add_term(&mut self, term: &str, share: f32) {
         if self.terms.len() < MAX_TERMS && self.terms.iter().all(|(known, _)| known != term) {
             self.terms.push((term.to_owned(), share));
         }

@@ -6,7 +6,7 @@ use twox_hash::XxHash3_64;
 use crate::model::{Entry, Step};
 
 /// How many names are taken from one step's labels and text.
-const MOST_MENTIONS: usize = 64;
+const MAX_MENTIONS: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct FileKey(pub i64);
@@ -57,7 +57,7 @@ fn mentions(step: &Step) -> Vec<String> {
         if !is_listed && !names.contains(&name) {
             names.push(name);
         }
-        if names.len() == MOST_MENTIONS {
+        if names.len() == MAX_MENTIONS {
             break;
         }
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, anyhow};
 use seqthink_core::dialect::{Dialect, Tool};
-use seqthink_core::gate::{MOST_THOUGHTS, Policy, Scope};
+use seqthink_core::gate::{GateScope, MAX_THOUGHTS, Policy};
 use seqthink_core::text;
 
 use seqthink_app::settings::{Settings, given};
@@ -14,7 +14,7 @@ pub fn load(settings: &Settings) -> Result<Policy> {
         Some(thoughts) => thoughts,
         None => from_config(settings)?,
     };
-    let scope = if thoughts == 0 { Scope::default() } else { scope(settings)? };
+    let scope = if thoughts == 0 { GateScope::default() } else { scope(settings)? };
     let implied = settings.upstream()?.map(|_| Dialect::Interleaved);
     let step_tool = Tool::Step(settings.dialect()?.or(implied).unwrap_or_default());
     Ok(Policy { thoughts, scope, step_tool })
@@ -30,7 +30,7 @@ pub fn from_config(settings: &Settings) -> Result<u32> {
     thoughts(&configured.to_string()).context("thoughts in the config file")
 }
 
-pub fn scope(settings: &Settings) -> Result<Scope> {
+pub fn scope(settings: &Settings) -> Result<GateScope> {
     let configured = settings.configured(|section| section.gate_scope.as_deref());
     let scope = configured.map(str::parse).transpose();
     Ok(scope
@@ -39,8 +39,8 @@ pub fn scope(settings: &Settings) -> Result<Scope> {
 }
 
 pub fn thoughts(text: &str) -> Result<u32> {
-    let number = text.parse().ok().filter(|&number| number <= MOST_THOUGHTS);
+    let number = text.parse().ok().filter(|&number| number <= MAX_THOUGHTS);
     number.with_context(|| {
-        format!("{} is not a whole number from 0 to {MOST_THOUGHTS}", text::quoted(text, 40))
+        format!("{} is not a whole number from 0 to {MAX_THOUGHTS}", text::quoted(text, 40))
     })
 }

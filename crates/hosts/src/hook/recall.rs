@@ -60,7 +60,7 @@ pub fn recall(
         request.files = new_files(&settings, folder, &subject.paths, &memory);
     }
     let wants_chains = wants_brief || request.text.is_some();
-    if !wants_chains && request.files.is_empty() || settings.unresolved_scope().is_commons {
+    if !wants_chains && request.files.is_empty() || settings.unresolved_scope().is_home_or_root {
         return Ok(Vec::new());
     }
     let own_chains = if wants_chains { files.chains() } else { Vec::new() };
@@ -115,7 +115,7 @@ fn new_files(
         paths.filter(|path| path.is_file()).filter_map(|it| settings.folder().file_query(&it));
     let mut queries: Vec<_> = queries
         .filter(|query| !memory.files.contains(&FileKey::listed(&query.path).0))
-        .take(Recall::MOST_FILES)
+        .take(Recall::MAX_FILES)
         .collect();
     queries.sort_by(|a, b| a.path.cmp(&b.path));
     queries.dedup_by(|a, b| a.path == b.path);

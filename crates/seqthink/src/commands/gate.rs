@@ -1,7 +1,7 @@
 //! `seqthink gate`.
 
 use anyhow::{Result, ensure};
-use seqthink_core::gate::Scope;
+use seqthink_core::gate::GateScope;
 use seqthink_core::text;
 use toml_edit::Item;
 
@@ -16,7 +16,7 @@ pub struct Args {
     thoughts: Option<u32>,
     /// Which tools wait: all, or writes to let known read-only tools through [default: all]
     #[arg(long, requires = "thoughts")]
-    scope: Option<Scope>,
+    scope: Option<GateScope>,
 }
 
 pub fn run(args: Args, settings: &Settings) -> Result<()> {
@@ -41,8 +41,8 @@ fn show(settings: &Settings) -> Result<()> {
     let (project, thoughts) =
         (settings.unresolved_scope().project.label, policy::from_config(settings)?);
     let held = match policy::scope(settings)? {
-        Scope::All => "any other tool",
-        Scope::Writes => "any tool that is not read-only",
+        GateScope::All => "any other tool",
+        GateScope::Writes => "any tool that is not read-only",
     };
     terminal::print(&match thoughts {
         0 => format!("The gate is off in {project}."),

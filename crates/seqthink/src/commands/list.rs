@@ -77,7 +77,7 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     if args.json {
         let (mut out, mut array) = (terminal::stdout(), json::Array::default());
         for chain in chains {
-            array.push(&mut out, &json::Summary::of_chain(&chain?))?;
+            array.push(&mut out, &json::ChainSummary::of_chain(&chain?))?;
         }
         array.close(&mut out)?;
         writeln!(out)?;

@@ -1,7 +1,7 @@
 //! `seqthink project`: which project this folder is, all projects, and merging two.
 
 use anyhow::{Result, bail};
-use seqthink_core::project::{Identity, Reason, Summary};
+use seqthink_core::project::{Identity, ProjectSummary, Reason};
 use seqthink_core::text::{count, quoted};
 
 use seqthink_app::operations::{DescribeProject, MergeProject, SummarizeProjects};
@@ -70,7 +70,9 @@ fn show(Identity { project, reason }: &Identity, settings: &Settings) -> Result<
         _ if matches!(settings.store()?, Location::Remote(_)) => {
             "the server picks it, by the token".into()
         }
-        (Reason::Named, _) if scope.is_commons => "a home or root folder goes by its path".into(),
+        (Reason::Named, _) if scope.is_home_or_root => {
+            "a home or root folder goes by its path".into()
+        }
         (Reason::Named, _) => "it is named by --project, a variable or the config file".into(),
         (Reason::UsedBefore, _) => "the store knows this folder as part of it".into(),
         (Reason::Released, _) => "seqthink 0.1.0 put this folder there".into(),
@@ -86,7 +88,7 @@ fn show(Identity { project, reason }: &Identity, settings: &Settings) -> Result<
     Ok(terminal::print(&text)?)
 }
 
-fn list(all: &[Summary], here: &Summary) -> Result<()> {
+fn list(all: &[ProjectSummary], here: &ProjectSummary) -> Result<()> {
     if all.is_empty() {
         anstream::eprintln!("No project has a chain yet.");
     }
@@ -98,9 +100,13 @@ fn list(all: &[Summary], here: &Summary) -> Result<()> {
 }
 
 /// By its id, else by anything else that only one other project has.
-fn find<'a>(all: &'a [Summary], here: &Summary, given: &str) -> Result<&'a Summary> {
+fn find<'a>(
+    all: &'a [ProjectSummary],
+    here: &ProjectSummary,
+    given: &str,
+) -> Result<&'a ProjectSummary> {
     let folder = as_folder(given).unwrap_or(given.into()).canonicalize().ok();
-    let is_meant = |it: &&Summary| {
+    let is_meant = |it: &&ProjectSummary| {
         let is_there = |path: &String| path == given || folder == Some(path.into());
         it.label == given || it.remotes.contains(given) || it.folders.iter().any(is_there)
     };
@@ -119,14 +125,14 @@ fn find<'a>(all: &'a [Summary], here: &Summary, given: &str) -> Result<&'a Summa
     }
 }
 
-fn heading(project: &Summary) -> String {
+fn heading(project: &ProjectSummary) -> String {
     match &project.label {
         label if *label == project.id.0 => label.clone(),
         label => format!("{label} ({})", project.id),
     }
 }
 
-fn details(project: &Summary) -> String {
+fn details(project: &ProjectSummary) -> String {
     let mut lines = vec![heading(project)];
     lines.extend(project.remotes.iter().map(|it| format!("  remote:  {it}")));
     lines.extend(project.folders.iter().take(FOLDERS_SHOWN).map(|it| format!("  folder:  {it}")));

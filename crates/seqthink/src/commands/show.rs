@@ -69,7 +69,7 @@ fn header(screen: Screen, target: &Target, ancestors: &[Artifact], now: Timestam
 
 fn print_json(backend: &Backend, target: &Target) -> Result<()> {
     let (mut out, mut entries) = (terminal::stdout(), json::Array::default());
-    let summary = json::string(&json::Summary::of(target));
+    let summary = json::string(&json::ChainSummary::of(target));
     write!(out, "{},\"entries\":", summary.strip_suffix('}').unwrap_or(&summary))?;
     for note in backend.entries(target) {
         entries.push(&mut out, &json::Annotated::from(&note?))?;

@@ -35,7 +35,7 @@ pub fn run(args: Args, settings: &Settings) -> Result<()> {
     })?;
     let request = Recall {
         files: vec![query.clone()],
-        findings_per_file: Recall::MOST_FINDINGS_PER_FILE,
+        findings_per_file: Recall::MAX_FINDINGS_PER_FILE,
         ..Recall::default()
     };
     let found = Backend::open(settings)?.run(request)?.files.pop().unwrap_or_default();

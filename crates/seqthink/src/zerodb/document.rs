@@ -118,14 +118,14 @@ fn rewrite_reserved(text: &str, rewrite: impl Fn(&str) -> String) -> String {
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Document<'a> {
+pub struct UploadDocument<'a> {
     pub conclusion: &'a str,
     pub chain: Option<&'a str>,
-    pub sections: Vec<Section>,
+    pub sections: Vec<UploadPart>,
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Section {
+pub struct UploadPart {
     pub by: Option<(String, Timestamp)>,
     pub part: Part,
 }
@@ -136,7 +136,7 @@ pub enum Part {
     Conclusion { title: String, text: String },
 }
 
-impl<'a> Document<'a> {
+impl<'a> UploadDocument<'a> {
     /// Anything that is not in our own form is one conclusion, whatever headings it has.
     pub fn read(content: &'a str) -> Self {
         Self::ours(content).unwrap_or_else(|| Self::plain(content))
@@ -158,7 +158,7 @@ impl<'a> Document<'a> {
     }
 }
 
-fn read_section(section: &str) -> Option<Section> {
+fn read_section(section: &str) -> Option<UploadPart> {
     let (head, said) = section.split_once("\n\n")?;
     let text = rewrite_reserved(said, |line| line.strip_prefix('\\').unwrap_or(line).to_owned());
     let mut lines = head.split('\n');
@@ -169,7 +169,7 @@ fn read_section(section: &str) -> Option<Section> {
     let by = field("By").and_then(|by| by.rsplit_once(" at "));
     let by = by.and_then(|(author, at)| Some((author.to_owned(), at.to_owned().try_into().ok()?)));
     if heading == EARLIER {
-        return Some(Section {
+        return Some(UploadPart {
             by,
             part: Part::Conclusion { title: field("Title")?.into(), text },
         });
@@ -192,7 +192,7 @@ fn read_section(section: &str) -> Option<Section> {
             _ => step.text += &format!("\n\n{label}: {value}"),
         }
     }
-    Some(Section { by, part: Part::Step(Box::new(step)) })
+    Some(UploadPart { by, part: Part::Step(Box::new(step)) })
 }
 
 /// Each section becomes one entry, so its count is its position.
@@ -230,11 +230,11 @@ mod tests {
                 let (author, at) = ("me at home".to_owned(), Timestamp(1_000));
                 let body = Body::Step(step.clone());
                 writer.add(&Entry { position, at, author: author.clone(), body });
-                sections.push(Section { by: Some((author, at)), part: Part::Step(Box::new(step)) });
+                sections.push(UploadPart { by: Some((author, at)), part: Part::Step(Box::new(step)) });
             }
             let written = writer.finish(&conclusion, "auth");
-            let expected = Document { conclusion: &conclusion, chain: Some("auth"), sections };
-            prop_assert_eq!(Document::read(&written), expected);
+            let expected = UploadDocument { conclusion: &conclusion, chain: Some("auth"), sections };
+            prop_assert_eq!(UploadDocument::read(&written), expected);
         }
     }
 }

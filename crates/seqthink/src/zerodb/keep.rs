@@ -9,7 +9,7 @@ use seqthink_core::{Error, Result, secrets, text};
 use serde_json::json;
 
 use super::api::Plan;
-use super::document::{Document, Part, Section};
+use super::document::{Part, UploadDocument, UploadPart};
 use seqthink_app::Backend;
 use seqthink_app::operations::Import;
 use seqthink_app::system::SystemEnv;
@@ -29,15 +29,15 @@ impl Fetched {
         secrets::mask(&mut self.plan.content);
         secrets::mask(&mut self.plan.title);
         let content = &self.plan.content;
-        match self.import(backend, Document::read(content)).await {
+        match self.import(backend, UploadDocument::read(content)).await {
             // Someone has edited its steps into what no chain can hold, so it is kept as text.
-            Err(Error::Invalid(_)) => self.import(backend, Document::plain(content)).await,
+            Err(Error::Invalid(_)) => self.import(backend, UploadDocument::plain(content)).await,
             kept => kept,
         }
     }
 
     /// Goes through the importer, which holds entries from outside to the rules and the limits.
-    async fn import(&self, backend: &Backend, document: Document<'_>) -> Result<()> {
+    async fn import(&self, backend: &Backend, document: UploadDocument<'_>) -> Result<()> {
         let name = document.chain.map(|name| text::line(name, NAME_CHARS));
         let name = name.filter(|name| !name.is_empty() && name.parse::<ChainId>().is_err());
         let (chain, entries) = (ChainId(SystemEnv.random() as u64), self.entries(document));
@@ -48,22 +48,25 @@ impl Fetched {
         Ok(())
     }
 
-    fn entries(&self, Document { conclusion, mut sections, .. }: Document) -> Vec<Entry> {
+    fn entries(
+        &self,
+        UploadDocument { conclusion, mut sections, .. }: UploadDocument,
+    ) -> Vec<Entry> {
         // What is too long for one conclusion leads up to it as steps.
         let mut rest = conclusion;
         while rest.len() > TEXT_BYTES {
             let (piece, after) = rest.split_at(rest.floor_char_boundary(TEXT_BYTES));
             let step = Step::new(StepNumber(sections.len() as u32 + 1), not_blank(piece));
-            sections.push(Section { by: None, part: Part::Step(Box::new(step)) });
+            sections.push(UploadPart { by: None, part: Part::Step(Box::new(step)) });
             rest = after;
         }
         let title = if self.plan.title.trim().is_empty() { rest } else { &self.plan.title };
         let (title, text) = (text::line(title, NAME_CHARS), not_blank(rest));
-        sections.push(Section { by: None, part: Part::Conclusion { title, text } });
+        sections.push(UploadPart { by: None, part: Part::Conclusion { title, text } });
 
         let (last, mut step_count) = (Position(sections.len() as u32), 0);
         let mut entries = Vec::new();
-        for (position, Section { by, part }) in (1..).map(Position).zip(sections) {
+        for (position, UploadPart { by, part }) in (1..).map(Position).zip(sections) {
             let body = match part {
                 Part::Step(step) => {
                     step_count += 1;

@@ -46,7 +46,7 @@ impl Recorded {
         let (store, engine, scope) =
             (Default::default(), Default::default(), Project::named("set"));
         // In a home folder, steps are not matched against other chains, which saves time here.
-        let scope = Arc::new(Scope { is_commons: true, ..Scope::new(scope) });
+        let scope = Arc::new(Scope { is_home_or_root: true, ..Scope::new(scope) });
         let mut recorded = Self { store, engine, env: Counter(0), scope, chains: Vec::new() };
         for (index, steps) in chains.iter().map(|it| &it.steps).chain(crowd).enumerate() {
             let labelled = chains.get(index).filter(|_| has_labels);

@@ -12,7 +12,7 @@ use serde::Serialize;
 use seqthink_app::terminal;
 
 #[derive(Serialize)]
-pub struct Summary<'a> {
+pub struct ChainSummary<'a> {
     chain_id: ChainId,
     name: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -29,7 +29,7 @@ pub struct Summary<'a> {
     updated_at: Timestamp,
 }
 
-impl<'a> Summary<'a> {
+impl<'a> ChainSummary<'a> {
     pub fn of_chain(chain: &'a Chain) -> Self {
         let head = &chain.head;
         Self {

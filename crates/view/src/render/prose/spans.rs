@@ -1,7 +1,7 @@
 //! Splits a line into text, code, bold text and links.
 
 /// A longer run of backticks is a fence, or no mark at all.
-const MOST_BACKTICKS: usize = 2;
+const MAX_BACKTICKS: usize = 2;
 
 pub enum Span<'a> {
     Text(&'a str),
@@ -36,7 +36,7 @@ pub fn spans(line: &str) -> Vec<Span<'_>> {
 type Found<'a> = Option<(Span<'a>, &'a str)>;
 
 fn code(before: Option<char>, text: &str, run: usize) -> Found<'_> {
-    if run > MOST_BACKTICKS || before.is_some_and(|c| c.is_ascii_alphanumeric() || c == '\\') {
+    if run > MAX_BACKTICKS || before.is_some_and(|c| c.is_ascii_alphanumeric() || c == '\\') {
         return None;
     }
     let (inner, after) = text[run..].split_once(&text[..run])?;
