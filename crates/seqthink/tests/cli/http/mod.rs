@@ -10,4 +10,4 @@ mod running;
 mod tokens;
 
 pub use self::agent::Agent;
-pub use self::replica::Replica;
+pub use self::replica::{Replica, token};

@@ -27,10 +27,10 @@ fn a_decision_record_has_context_options_and_the_decision() {
 
     ## Options considered
 
-    - **Superseded: Buy a faster disk (f_cd1f9d22ab)** (step 2). The disk is the limit.
+    - **Superseded: Buy a faster disk (f_f8a5e648d3)** (step 2). The disk is the limit.
       - Revised by step 5: The disk is idle.
 
-    - **Ruled out: Caching (f_cc2b1967b5)** (step 3 on branch cache). A cache goes stale.
+    - **Ruled out: Caching (f_3da761d40f)** (step 3 on branch cache). A cache goes stale.
 
     - **Option: index** (step 4 on branch index). An index may help.
       - Ended at step 7: It is a full scan.
@@ -39,7 +39,7 @@ fn a_decision_record_has_context_options_and_the_decision() {
 
     Add an index on `customer_id`.
 
-    - **Decided: Add an index (f_a652e38040)** (step 7 on branch index). It is a full scan.
+    - **Decided: Add an index (f_479696ee3d)** (step 7 on branch index). It is a full scan.
 
     ## How it was reached
 
@@ -104,9 +104,9 @@ fn a_diagram_has_the_graph() {
     assert_snapshot!(export(&story(), "mermaid"), @r#"
     flowchart TD
         s1("1 · The export takes 40 s. Find out why."):::plain
-        s2("2 · Withdrawn decision: Buy a faster disk #40;f#95;cd1f9d22ab#41;"):::superseded
+        s2("2 · Withdrawn decision: Buy a faster disk #40;f#95;f8a5e648d3#41;"):::superseded
         s1 --> s2
-        s3{{"3 · Ruled out: Caching #40;f#95;cc2b1967b5#41;"}}:::deadend
+        s3{{"3 · Ruled out: Caching #40;f#95;3da761d40f#41;"}}:::deadend
         s2 -->|"cache"| s3
         s4("4 · An index may help."):::plain
         s2 -->|"index"| s4
@@ -115,7 +115,7 @@ fn a_diagram_has_the_graph() {
         s5 -.->|revises| s2
         s6[["6 · explain: Read the plan."]]:::tool
         s4 --> s6
-        s8("7 · Decided: Add an index #40;f#95;a652e38040#41;"):::decision
+        s8("7 · Decided: Add an index #40;f#95;479696ee3d#41;"):::decision
         s6 --> s8
         s9(["Conclusion: Index the invoices"]):::conclusion
         s5 --> s9

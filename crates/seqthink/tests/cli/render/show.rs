@@ -19,11 +19,11 @@ fn the_graph_shows_forks_revisions_tools_and_the_conclusion() {
       │
     ╭→○─╮   Step 2 · revised by step 5
     ┆ │ │   The disk is the limit.
-    ┆ │ │   Withdrawn decision: Buy a faster disk (f_cd1f9d22ab)
+    ┆ │ │   Withdrawn decision: Buy a faster disk (f_f8a5e648d3)
     ┆ │ │
     ┆ │ ├─✗ Step 3 · branch cache, from step 2
     ┆ │ │   A cache goes stale.
-    ┆ │ │   Ruled out: Caching (f_cc2b1967b5)
+    ┆ │ │   Ruled out: Caching (f_3da761d40f)
     ┆ │ │
     ┆ │ ●   Step 4 · branch index, from step 2
     ┆ │ │   An index may help.
@@ -40,7 +40,7 @@ fn the_graph_shows_forks_revisions_tools_and_the_conclusion() {
       │ │
       │ ◆   Step 7 · branch index · tool call: outcome unknown
       │     It is a full scan.
-      │     Decided: Add an index (f_a652e38040)
+      │     Decided: Add an index (f_479696ee3d)
       │     Tool call: migrate {"table":"invoices"}
       │
       ★     Conclusion: Index the invoices

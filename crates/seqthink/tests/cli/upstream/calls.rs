@@ -109,13 +109,13 @@ fn oversized_output_is_cut_with_a_mark() {
 }
 
 #[test]
-fn a_crash_before_the_outcome_shows_as_unknown() {
+fn a_crash_before_the_outcome_leaves_no_result() {
     let sandbox = Sandbox::new();
     let mut client = sandbox.with_unruly(&[]);
     client.send_tool("work", "wait_for_file", "never");
     sandbox.wait_for_log("a", "wait_for_file");
     drop(client);
-    assert_has(&sandbox.run(&["show", "work"]), "outcome unknown");
+    assert_has(&sandbox.run(&["show", "work"]), "no result yet");
     let after =
         sandbox.with_unruly(&[]).call(TOOL, json!({ "thought": "Well?", "chainId": "work" }));
     assert_eq!(after["toolResult"]["success"], false);

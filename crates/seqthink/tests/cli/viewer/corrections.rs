@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::{Reply, Viewer};
+use crate::http::{Replica, token};
 use crate::render::fixture::Chain;
 use crate::support::Sandbox;
 
@@ -63,4 +64,24 @@ fn a_write_needs_the_key_the_same_origin_and_a_post() {
         assert_eq!(reply.status, status, "{request}{origin}");
     }
     assert!(viewer.get("findings?project=other").body.contains("Caching"));
+}
+
+#[test]
+fn only_a_token_that_may_write_is_offered_a_withdrawal() {
+    let site = Sandbox::new();
+    let finding = json!({ "id": "f_0000000001", "kind": "dead_end", "label": "Caching" });
+    let chain = Chain::new(1, "c").step(json!({ "findings": [finding] }));
+    chain.import_with(&site, &["--project", "shop"]);
+    let replica = Replica::start(&site, &[]);
+    for (rights, may_write) in [(&["--read-only"][..], false), (&[], true)] {
+        let (teammate, token) = (Sandbox::new(), token(&site, "shop", rights));
+        let config = format!("store = \"http://{}\"\ntoken = {token:?}", replica.address);
+        teammate.write("home/.config/seqthink/config.toml", config);
+        let viewer = Viewer::start(&teammate);
+        let page = viewer.get("findings").body;
+        assert!(page.contains("Caching"), "{page}");
+        assert_eq!(page.contains("action=\"withdraw\""), may_write);
+        assert_eq!(post(&viewer, "withdraw", "finding=f_0000000001").status == 200, may_write);
+        assert_eq!(site.run(&["brief", "--project", "shop"]).contains("Caching"), !may_write);
+    }
 }
