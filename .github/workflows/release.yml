@@ -92,9 +92,20 @@ jobs:
             dist
             !dist/docker
 
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04-arm, macos-15, windows-2025]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v5
+      - run: rustup update --no-self-update stable
+      - run: cargo test --locked --no-fail-fast
+
   publish:
     if: github.event_name == 'push'
-    needs: platform
+    needs: [platform, test]
     runs-on: ubuntu-24.04
     environment: release
     permissions:

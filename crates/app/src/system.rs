@@ -28,13 +28,18 @@ pub fn now() -> Timestamp {
     Timestamp(jiff::Timestamp::now().as_millisecond())
 }
 
-/// Where the default store and other local state live.
+/// Where the default store and other local state live. On Windows this and [`config_folder`] keep
+/// out of AppData, which looks different from inside a packaged app.
 pub fn data_folder() -> Result<PathBuf> {
-    Ok(base_folders()?.data_dir().join("seqthink"))
+    let base = base_folders()?;
+    let windows = || base.home_dir().join(r".local\share");
+    Ok(if cfg!(windows) { windows() } else { base.data_dir() }.join("seqthink"))
 }
 
 pub fn config_folder() -> Result<PathBuf> {
-    Ok(base_folders()?.config_dir().join("seqthink"))
+    let base = base_folders()?;
+    let windows = || base.home_dir().join(".config");
+    Ok(if cfg!(windows) { windows() } else { base.config_dir() }.join("seqthink"))
 }
 
 pub fn home_folder() -> Result<PathBuf> {

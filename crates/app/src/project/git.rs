@@ -68,7 +68,11 @@ impl Repository {
 
     fn git(&self, arguments: &[&str]) -> Option<String> {
         let mut git = Command::new("git");
-        git.arg("--git-dir").arg(&self.common).args(arguments).env("GIT_NO_LAZY_FETCH", "1");
+        // Entered and not named, since git does not take the `\\?\` form of a resolved Windows path.
+        git.current_dir(&self.common)
+            .arg("--git-dir=.")
+            .args(arguments)
+            .env("GIT_NO_LAZY_FETCH", "1");
         let output = git.stdin(Stdio::null()).stderr(Stdio::null()).output().ok()?;
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }

@@ -47,7 +47,11 @@ fn created(folder: &Path) -> Option<Duration> {
     (found.stx_mask & StatxFlags::BTIME.bits() != 0 && !time.is_zero()).then_some(time)
 }
 
+/// A file system that keeps no such time may give the time of change in its place, for every
+/// folder. Going by that, a project would lose its chains whenever it gained a file.
 #[cfg(not(target_os = "linux"))]
 fn created(folder: &Path) -> Option<Duration> {
-    folder.metadata().ok()?.created().ok()?.duration_since(UNIX_EPOCH).ok()
+    let mut above = folder.ancestors().filter_map(|it| it.metadata().ok());
+    let is_kept = above.any(|it| it.created().ok() != it.modified().ok());
+    folder.metadata().ok()?.created().ok().filter(|_| is_kept)?.duration_since(UNIX_EPOCH).ok()
 }

@@ -1,5 +1,7 @@
 //! Settings, from flags and variables, then the project's section of the config file, then its top.
 
+#[cfg(windows)]
+pub mod app_data;
 mod config;
 mod saved;
 mod table;
@@ -21,6 +23,8 @@ pub use self::table::{Values, given, names};
 pub use self::token::token_variable;
 use crate::project::Folder;
 use crate::{Location, system};
+
+const STORE_FILE: &str = "seqthink.db";
 
 /// When agents are told of earlier work unasked.
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -52,6 +56,8 @@ impl Settings {
             Some(folder) => folder,
             None => std::env::current_dir().context("cannot find the working folder")?,
         };
+        #[cfg(windows)]
+        app_data::move_once()?;
         Ok(Self::new(flags, Arc::new(Config::load()?), start))
     }
 
@@ -137,10 +143,7 @@ impl Settings {
         let chosen = self.text(|it| &it.store).map(str::parse).transpose();
         match chosen.map_err(|cause| anyhow!("bad store: {cause}"))? {
             None | Some(Location::Sqlite(_)) => {
-                Ok(Location::Sqlite(match self.path(|it| &it.store)? {
-                    Some(path) => path,
-                    None => system::data_folder()?.join("seqthink.db"),
-                }))
+                Ok(Location::Sqlite(store_file(self.path(|it| &it.store)?)?))
             }
             Some(Location::Remote(mut server)) => {
                 server.token = self.token_for(&server);
@@ -177,6 +180,16 @@ impl Settings {
         let pick = |values: &Values| values.zerodb?.0;
         pick(&self.flags).or_else(|| self.configured(pick)).unwrap_or(false)
     }
+}
+
+fn store_file(chosen: Option<PathBuf>) -> Result<PathBuf> {
+    let path = match chosen {
+        Some(path) => path,
+        None => system::data_folder()?.join(STORE_FILE),
+    };
+    #[cfg(windows)]
+    let path = app_data::locate_store(path)?;
+    Ok(path)
 }
 
 /// The project's folder, where the host names it in a variable.

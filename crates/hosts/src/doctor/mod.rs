@@ -10,6 +10,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use self::probe::Prober;
+#[cfg(windows)]
+pub use self::store::check_old_stores;
 pub use self::store::check_store;
 use super::description::{Check, Host};
 use seqthink_app::project::Folder;

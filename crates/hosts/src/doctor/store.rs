@@ -56,3 +56,15 @@ fn check_new_file(name: &str, file: &Path) -> Check {
         ),
     }
 }
+
+/// Names each other store under AppData: an older seqthink's, or a packaged app's own.
+#[cfg(windows)]
+pub fn check_old_stores(in_use: &Location) -> impl Iterator<Item = Check> {
+    let stores = seqthink_app::settings::app_data::old_stores().into_iter();
+    stores.filter(|file| *in_use != Location::Sqlite(file.clone())).map(|file| {
+        Check::Note(format!(
+            "{} is not in use. To keep its chains, export them with --store and import them.",
+            file.display()
+        ))
+    })
+}

@@ -65,6 +65,10 @@ fn check_settings(settings: &Result<Settings>, timeout: Duration) -> Vec<Check> 
         Ok(location) => doctor::check_store(location, timeout),
         Err(error) => broken(&error),
     });
+    #[cfg(windows)]
+    if let Ok(location) = settings.store() {
+        checks.extend(doctor::check_old_stores(&location));
+    }
     let chosen = given(settings.flags.store.as_deref());
     if chosen.is_some() && chosen != settings.configured(|section| section.store.as_deref()) {
         checks.push(Check::Note(

@@ -1,7 +1,5 @@
 //! `seqthink index`.
 
-use rusqlite::Connection;
-
 use crate::upgrade::old_store;
 
 #[test]
@@ -27,7 +25,7 @@ fn it_finishes_a_wipe_that_a_reader_held_up() {
         grep.args(["-rq", "nginx"]).arg(sandbox.store().with_file_name(""));
         grep.status().unwrap().success()
     };
-    let reader = Connection::open(sandbox.store()).unwrap();
+    let reader = rusqlite::Connection::open(sandbox.store()).unwrap();
     reader.execute_batch("BEGIN; SELECT * FROM chains").unwrap();
     let error = sandbox.fail(&["rm", "uploads", "--yes"]);
     assert!(error.contains("The chain is removed") && error.contains("seqthink index"), "{error}");

@@ -1,5 +1,7 @@
 //! The first use of a SQLite store that 0.1.0 wrote.
 
+mod app_data;
+
 use rusqlite::Connection;
 
 use crate::support::{Client, Sandbox};

@@ -75,7 +75,7 @@ fn the_hosts_folder_outranks_the_working_folder() {
     }
     let asked = client.receive().unwrap();
     assert_eq!(asked["method"], "roots/list");
-    let roots = json!([{ "uri": format!("file://{}", sandbox.project().display()) }]);
+    let roots = json!([{ "uri": url::Url::from_file_path(sandbox.project()).unwrap().as_str() }]);
     client.write(
         format!(
             "{}\n",

@@ -99,7 +99,10 @@ fn setup_mends_what_doctor_says_it_will() {
         (
             "claude-code",
             |it| {
-                _ = it.write(CLAUDE_HOOKS, text(it, CLAUDE_HOOKS).replace(BINARY, "/gone/seqthink"))
+                _ = it.write(
+                    CLAUDE_HOOKS,
+                    text(it, CLAUDE_HOOKS).replace(&with_slashes(BINARY), "/gone/seqthink"),
+                )
             },
             "A hook in ~/.claude/settings.json runs /gone/seqthink",
         ),

@@ -55,7 +55,7 @@ fn setup_only_adds_and_remove_gives_back_every_byte() {
             sandbox.write(file, &saved);
             sandbox.run(&["setup", host]);
             let edited = text(&sandbox, file);
-            assert!(edited.contains(BINARY));
+            assert!(edited.replace(r"\\", r"\").contains(BINARY));
             let mut rest = edited.chars();
             assert!(saved.chars().all(|wanted| rest.any(|c| c == wanted)), "{edited}");
             if saved.contains('\r') {
@@ -190,7 +190,7 @@ fn only_our_own_hooks_are_changed_or_removed() {
     let stop = values(&sandbox, CLAUDE_HOOKS)["hooks"]["Stop"].take();
     assert_eq!((stop.as_array().unwrap().len(), &stop[0]["hooks"][0]["timeout"]), (1, &json!(5)));
     let words = shlex::split(stop[0]["hooks"][0]["command"].as_str().unwrap()).unwrap();
-    assert_eq!(words, ["env", "SEQTHINK_THOUGHTS=3", BINARY, "hook", "claude-code"]);
+    assert_eq!(words, ["env", "SEQTHINK_THOUGHTS=3", &with_slashes(BINARY), "hook", "claude-code"]);
 
     sandbox.run(&["setup", "claude-code", "--remove"]);
     assert_eq!(

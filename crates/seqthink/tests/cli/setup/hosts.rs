@@ -3,8 +3,11 @@
 use super::*;
 use crate::support::stdout_of;
 
-const APPLICATIONS: &str =
-    if cfg!(target_os = "macos") { "home/Library/Application Support" } else { "home/.config" };
+const APPLICATIONS: &str = match (cfg!(target_os = "macos"), cfg!(windows)) {
+    (true, _) => "home/Library/Application Support",
+    (_, true) => "home/AppData/Roaming",
+    _ => "home/.config",
+};
 
 /// A host, a scope, the key of its servers, and its files with that of the servers first.
 const SITES: &[(&str, &str, &str, &[&str])] = &[
@@ -60,7 +63,7 @@ fn each_host_gets_a_server_that_starts_and_loses_it_again() {
             |more: &[&str]| sandbox.run(&[&["setup", host, "--scope", scope], more].concat());
         let mut files: Vec<_> = files.iter().map(|it| it.replace("APPS", APPLICATIONS)).collect();
 
-        let foretold = setup(&["--dry-run"]);
+        let foretold = with_slashes(&setup(&["--dry-run"]));
         assert!(files.iter().all(|file| foretold.contains(file)), "{foretold}");
         assert_eq!(tree(&sandbox), BTreeMap::new(), "{host}");
 
@@ -69,7 +72,10 @@ fn each_host_gets_a_server_that_starts_and_loses_it_again() {
         let entry = &values(&sandbox, &files[0])[key]["seqthink"];
         assert_eq!(step_tool_of(&sandbox, entry), "sequentialthinking", "{host}");
         files.sort_by_key(|file| PathBuf::from(file));
-        assert_eq!(written.keys().map(|it| it.to_str().unwrap()).collect::<Vec<_>>(), files);
+        assert_eq!(
+            written.keys().map(|it| with_slashes(it.to_str().unwrap())).collect::<Vec<_>>(),
+            files
+        );
 
         assert!(setup(&[]).contains("Nothing changed"), "{host}");
         assert!(sandbox.run(&["doctor"]).contains("answers, with the tool sequentialthinking"));
@@ -123,7 +129,7 @@ fn hooks_have_each_hosts_own_shape() {
     let sandbox = Sandbox::new();
     sandbox.run(&["setup", "claude-code"]);
     sandbox.run(&["setup", "cursor"]);
-    let line = |host| shlex::try_join([BINARY, "hook", host]).unwrap();
+    let line = |host| shlex::try_join([&with_slashes(BINARY), "hook", host]).unwrap();
     assert_eq!(
         values(&sandbox, CLAUDE_HOOKS)["hooks"]["PreToolUse"],
         json!([{ "hooks": [{ "type": "command", "command": line("claude-code") }] }])
@@ -145,7 +151,7 @@ fn a_host_that_starts_servers_elsewhere_passes_the_folder() {
     assert_eq!(args("vscode", "project", "app/.vscode/mcp.json", "servers"), variable);
     let user_wide = format!("{APPLICATIONS}/Code/User/mcp.json");
     assert_eq!(args("vscode", "user", &user_wide, "servers"), json!([]));
-    let folder = json!(["--project", sandbox.project().canonicalize().unwrap()]);
+    let folder = json!(["--project", project_folder(&sandbox)]);
     assert_eq!(args("kiro", "project", "app/.kiro/settings/mcp.json", "mcpServers"), folder);
 }
 

@@ -87,6 +87,7 @@ fn hook_command(sandbox: &Sandbox, file: &str) -> String {
 
 /// The binary at another path. A copy made in this process could be held open for writing by
 /// another test's child, and then could not be run.
+#[cfg(unix)]
 fn binary_at(sandbox: &Sandbox, folder: impl AsRef<Path>) -> PathBuf {
     let path = sandbox.path(folder).join("seqthink");
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -99,7 +100,17 @@ fn binary_at(sandbox: &Sandbox, folder: impl AsRef<Path>) -> PathBuf {
 /// Output with the paths that differ from run to run replaced.
 fn shown(sandbox: &Sandbox, output: &str) -> String {
     let output = output.replace(BINARY, "SEQTHINK").replace(env!("CARGO_PKG_VERSION"), "VERSION");
-    let root = sandbox.path("app").canonicalize().unwrap();
-    let output = output.replace(root.to_str().unwrap(), ".");
-    output.replace(sandbox.home().to_str().unwrap(), "~")
+    let output = output.replace(&project_folder(sandbox), ".");
+    with_slashes(&output.replace(sandbox.home().to_str().unwrap(), "~"))
+}
+
+/// As a host would name it.
+fn project_folder(sandbox: &Sandbox) -> String {
+    let resolved = sandbox.project().canonicalize().unwrap();
+    resolved.to_str().unwrap().trim_start_matches(r"\\?\").to_owned()
+}
+
+/// With `/` between folders on Windows too, as in a hook's command.
+fn with_slashes(text: &str) -> String {
+    text.replace(std::path::MAIN_SEPARATOR, "/")
 }

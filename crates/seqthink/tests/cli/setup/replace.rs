@@ -96,10 +96,9 @@ fn a_toml_entry_is_replaced_in_place() {
     sandbox.write(CODEX_SERVERS, old);
     sandbox.run(&["setup", "codex", "--replace"]);
     let new = text(&sandbox, CODEX_SERVERS);
+    let command = toml_edit::Value::from(BINARY);
     assert!(
-        new.starts_with(&format!(
-            "# Thinking\n[mcp_servers.think]\ncommand = \"{BINARY}\" # why\n"
-        ))
+        new.starts_with(&format!("# Thinking\n[mcp_servers.think]\ncommand = {command} # why\n"))
     );
     assert!(new.contains("\n[mcp_servers.think.env]\nQUIET = \"1\"\n"), "{new}");
 }
@@ -107,7 +106,7 @@ fn a_toml_entry_is_replaced_in_place() {
 #[test]
 fn claude_codes_local_servers_belong_to_the_project() {
     let sandbox = Sandbox::new();
-    let folder = sandbox.project().canonicalize().unwrap().display().to_string();
+    let folder = project_folder(&sandbox);
     let local = json!({ "mcpServers": { "think": { "command": "npx", "args": [REFERENCE] } } });
     sandbox.write(CLAUDE_SERVERS, json!({ "projects": { &folder: local } }).to_string());
 

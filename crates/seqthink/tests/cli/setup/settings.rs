@@ -114,7 +114,7 @@ fn a_setting_that_would_stop_the_server_is_refused() {
     for (flag, value, cause) in [
         ("--dialect", "klingon", "bad dialect"),
         ("--store", "mysql://ada:hunter2@db.invalid", "bad store"),
-        ("--project", "/no/such/folder", "no folder"),
+        ("--project", if cfg!(windows) { r"C:\no\such" } else { "/no/such/folder" }, "no folder"),
         ("--upstream", "missing.json", "missing.json"),
     ] {
         let sandbox = Sandbox::new();

@@ -9,7 +9,11 @@ use std::time::{Duration, Instant};
 pub use client::{Client, content, notices};
 use tempfile::TempDir;
 
-pub const BINARY: &str = env!("CARGO_BIN_EXE_seqthink");
+/// tests/windows/run gives the path as Wine spells it.
+pub const BINARY: &str = match option_env!("SEQTHINK_TEST_BINARY") {
+    Some(path) => path,
+    None => env!("CARGO_BIN_EXE_seqthink"),
+};
 
 /// A home folder and a project folder that nothing else uses.
 pub struct Sandbox {
@@ -25,7 +29,8 @@ impl Sandbox {
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
-        self.root.path().join(relative)
+        // Collected again, so that Windows gets its own separator.
+        self.root.path().join(relative).components().collect()
     }
 
     pub fn home(&self) -> PathBuf {
@@ -53,6 +58,14 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default());
         command.env("HOME", self.home()).current_dir(self.project());
+        if cfg!(windows) {
+            // Sockets need the first, and a batch file the others.
+            let system = ["SYSTEMROOT", "COMSPEC", "PATHEXT"];
+            command.envs(system.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+            command.env("USERPROFILE", self.home()).env("TEMP", self.root.path());
+            command.env("APPDATA", self.path("home/AppData/Roaming"));
+            command.env("LOCALAPPDATA", self.path("home/AppData/Local"));
+        }
         command
     }
 

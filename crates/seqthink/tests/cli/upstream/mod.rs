@@ -4,6 +4,8 @@ mod calls;
 mod failures;
 mod file;
 mod http;
+#[cfg(windows)]
+mod jobs;
 mod limits;
 mod mocks;
 mod names;
