@@ -1,11 +1,6 @@
 # shellcheck shell=bash
 # Builds for another platform. Source this after scripts/tools.sh.
 
-if [[ -z ${CROSS:-} ]]; then
-    echo "Not run: it needs a cross build, which takes minutes. Set CROSS=1 to run it."
-    exit
-fi
-
 # need_debian FILE PACKAGE...: installs the packages, unless their FILE is there.
 need_debian() {
     if [[ -e $1 ]]; then return; fi
