@@ -37,8 +37,11 @@ impl Nearest {
         wanted: impl Iterator<Item = Place>,
         skipped: &[ChainKey],
     ) -> StoreResult<Option<Self>> {
+        // The WASM plugin has no model, and must stay small: this leaves the rest out of it.
+        let Some(embedder) = embedder.filter(|_| !cfg!(target_family = "wasm")) else {
+            return Ok(None);
+        };
         let index = transaction.vectors();
-        let Some(embedder) = embedder else { return Ok(None) };
         let Some(model) = embedder.model() else { return Ok(None) };
         if index.model()?.as_deref() != Some(model) {
             return Ok(None);
