@@ -69,9 +69,10 @@ impl Caller {
             Ok(chain.filter(|chain| context.scope.reaches(chain)))
         };
         let (latest, resumed) = (named(turn.latest)?, named(turn.resumed_chain)?);
-        let mut own = recent_chains(transaction, context)?;
-        let conversation = context.conversation();
-        own.retain(|it| conversation.as_ref().is_some_and(|id| it.head.conversations.contains(id)));
+        let (recent, conversation) = (recent_chains(transaction, context)?, context.conversation());
+        let (own, others): (Vec<_>, Vec<_>) = recent.into_iter().partition(|it| {
+            conversation.as_ref().is_some_and(|id| it.head.conversations.contains(id))
+        });
 
         let digest = match call {
             Call::Step(call) if turn.is_in_doubt => Some(call.digest()),
@@ -81,7 +82,9 @@ impl Caller {
         let has_this_call = |chain: &&Chain| {
             chain.head.tip(&context.author).is_some_and(|tip| Some(&tip.digest) == digest.as_ref())
         };
-        let stored = own.iter().chain(&resumed).find(has_this_call);
+        // Only a step names its conversation, so a lone conclusion is known by its author alone.
+        let without_steps = others.iter().filter(|it| it.head.steps == 0);
+        let stored = own.iter().chain(&resumed).chain(without_steps).find(has_this_call);
         for chain in own.iter().rev().chain(&latest).chain(stored) {
             let found = cursor_in(transaction, chain, &context.author)?;
             let known = self.cursor(chain.key).cloned();

@@ -19,6 +19,7 @@ fn work(client: &mut Client) {
         answers.find(|answer| !answer.as_ref().is_err_and(is_clear)).unwrap().unwrap()
     };
     let step = |text: &str, number: u32| json!({ "thought": text, "thoughtNumber": number });
+    call(CONCLUDE, json!({ "conclusion": "Alone" }));
     call(STEP, step("Apples", 1));
     call(STEP, step("Bananas", 2));
     let artifact = call(CONCLUDE, json!({ "conclusion": "Fruit" }))["artifact_id"].take();
@@ -38,7 +39,8 @@ fn work(client: &mut Client) {
 #[test]
 fn each_call_is_stored_once_in_its_chain_whichever_replica_takes_it() {
     let expected = [
-        &["Apples", "Bananas", "Fruit"][..],
+        &["Alone"][..],
+        &["Apples", "Bananas", "Fruit"],
         &["Cows", "Ducks", "Eels", "Geese", "Animals"],
         &["Flutes", "Music"],
         &["Jam", "Juice"],
