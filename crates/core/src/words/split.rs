@@ -20,17 +20,6 @@ impl Word<'_> {
     pub fn is_joined(&self) -> bool {
         matches!(self.gap, b"_" | b"__" | b"." | b"-" | b"::")
     }
-
-    /// Whether a sentence or a line ended since the word before.
-    pub fn opens_sentence(&self) -> bool {
-        match self.gap {
-            [] | [b' '] | [b',', b' '] | [b'.' | b'_' | b'-' | b'\''] => false,
-            [b'.' | b'!' | b'?', rest @ ..] => rest.iter().any(u8::is_ascii_whitespace),
-            // The full-width stop, and the exclamation and question marks.
-            [.., b'.', b' '] | [0xE3, 0x80, 0x82, ..] | [0xEF, 0xBC, 0x81 | 0x9F, ..] => true,
-            gap => gap.contains(&b'\n'),
-        }
-    }
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
