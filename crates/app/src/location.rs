@@ -52,10 +52,8 @@ impl FromStr for Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Memory => f.write_str("memory"),
-            Self::Sqlite(path) => path.display().fmt(f),
-            Self::Postgres(url) => url.fmt(f),
             Self::Remote(server) => server.fmt(f),
+            store => store.local().map_err(|_| fmt::Error)?.fmt(f),
         }
     }
 }
