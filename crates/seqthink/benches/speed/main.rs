@@ -12,6 +12,9 @@
 mod agent;
 #[path = "../../tests/cli/http/replica.rs"]
 mod replica;
+#[path = "../../../store/tests/recall_quality/set.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod set;
 #[path = "../../tests/cli/support/mod.rs"]
 #[expect(dead_code, unused_imports, reason = "the tests use the rest")]
 mod support;

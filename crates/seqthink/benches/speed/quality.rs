@@ -96,8 +96,8 @@ impl Group<'_> {
         let mut questions = Vec::new();
         for (at, chain) in self.chains().into_iter().enumerate() {
             for question in &chain.questions {
-                let wanted = question.steps.iter().map(|&number| self.step(at, number));
-                questions.push((question.text.as_str(), wanted.collect()));
+                let wanted = question.steps.iter().map(|&number| self.step(at, number as usize));
+                questions.push((question.q.as_str(), wanted.collect()));
             }
         }
         questions

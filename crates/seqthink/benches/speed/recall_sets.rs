@@ -1,51 +1,16 @@
 //! Chains, questions and prompts that were written without sight of the code.
 
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::model;
+pub use crate::set::{Chain, Project, Prompt};
 use crate::support::{Client, Sandbox};
 
 pub const SETS: [&str; 2] = ["recall-short", "recall-long"];
 
-#[derive(Deserialize)]
-pub struct Project {
-    language: Option<String>,
-    pub chains: Vec<Chain>,
-    pub prompts: Vec<Prompt>,
-    pub unrelated_prompts: Vec<String>,
-}
-
-#[derive(Deserialize)]
-pub struct Chain {
-    pub id: String,
-    pub steps: Vec<String>,
-    pub questions: Vec<Question>,
-}
-
-#[derive(Deserialize)]
-pub struct Question {
-    #[serde(rename = "q")]
-    pub text: String,
-    /// The numbers of the steps that answer it.
-    pub steps: Vec<usize>,
-}
-
-#[derive(Deserialize)]
-pub struct Prompt {
-    pub text: String,
-    pub chain: String,
-}
-
 pub fn load(set: &str) -> Vec<Project> {
     let path = format!("{}/../core/tests/data/{set}.json", env!("CARGO_MANIFEST_DIR"));
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
-}
-
-impl Project {
-    pub fn is_english(&self) -> bool {
-        self.language.as_deref().is_none_or(|language| language == "en")
-    }
 }
 
 impl Chain {
